@@ -1,0 +1,33 @@
+set(version_file "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
+add_custom_target(
+  halogrid_version
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}"
+          "-DOUTPUT=${version_file}" -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
+  BYPRODUCTS "${version_file}"
+  VERBATIM)
+
+add_library(
+  halogrid_app STATIC
+  axpby_command.cpp
+  command.cpp
+  command_line.cpp
+  config.cpp
+  devices_command.cpp
+  environment.cpp
+  failure.cpp
+  jacobi_command.cpp
+  job.cpp
+  job_settings.cpp
+  options.cpp
+  problem_options.cpp
+  progress.cpp
+  "${version_file}")
+add_dependencies(halogrid_app halogrid_version)
+target_include_directories(halogrid_app PUBLIC .)
+target_link_libraries(
+  halogrid_app
+  PUBLIC halogrid_io
+  PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus halogrid_warnings)
+
+add_executable(halogrid main.cpp)
+target_link_libraries(halogrid PRIVATE halogrid_app halogrid_warnings)

@@ -1,0 +1,10 @@
+#include "command.hpp"
+
+namespace halogrid::app {
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands{jacobi_command(), axpby_command(), devices_command()};
+  return commands;
+}
+
+}  // namespace halogrid::app

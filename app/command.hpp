@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grid/executor.hpp"
+#include "io/record.hpp"
+#include "io/result_file.hpp"
+#include "options.hpp"
+
+namespace halogrid::app {
+
+/// What all workloads of a job share.
+struct Context {
+  Executor executor;
+  const std::vector<RankInfo>& ranks;
+  bool summary_only = false;
+};
+
+/// What a workload needs, known before any workload runs.
+struct Preparation {
+  /// Every option, with the defaults filled in.
+  std::vector<Attribute> options;
+  Index saved_bytes = 0;
+  std::optional<std::filesystem::path> input;
+};
+
+struct Report {
+  Record record;
+  /// For people: whole lines.
+  std::string summary;
+  /// Why the verdict is bad, if it is.
+  std::optional<std::string> failure;
+};
+
+/// One use of a command. Its constructor takes the options and may throw an InputError.
+class Workload {
+ public:
+  Workload() = default;
+  virtual ~Workload() = default;
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+
+  /// Collective. Finds whatever is wrong with the input, and throws it as an AgreedError.
+  virtual Preparation prepare(const Context& context) = 0;
+
+  /// Collective. Writes its bulk datasets under `group`, and frees the device's memory again.
+  virtual Report run(const Context& context, ResultFile& file, const std::string& group) = 0;
+};
+
+struct Command {
+  std::string name;
+  std::string description;
+  std::string examples;
+  std::vector<OptionSpec> options;
+  /// Null for `devices`, which has no work and no group.
+  std::unique_ptr<Workload> (*make)(const Options&) = nullptr;
+};
+
+/// A command with its options.
+struct Step {
+  const Command* command = nullptr;
+  Options options;
+};
+
+/// A job as the command line or a config file states it.
+struct Request {
+  Options options;
+  std::vector<Step> steps;
+};
+
+Command axpby_command();
+Command jacobi_command();
+Command devices_command();
+
+const std::vector<Command>& all_commands();
+
+}  // namespace halogrid::app

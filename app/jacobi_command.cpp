@@ -1,0 +1,195 @@
+#include <cmath>
+#include <limits>
+
+#include "command.hpp"
+#include "precision.hpp"
+#include "problem_options.hpp"
+#include "progress.hpp"
+#include "runtime/quantities.hpp"
+#include "solver/jacobi.hpp"
+
+namespace halogrid::app {
+namespace {
+
+constexpr Index most_sweeps = 1'000'000'000'000'000;
+
+double parse_tolerance(const std::string& text) {
+  const double tolerance = parse_real(text);
+  if (tolerance > 0) return tolerance;
+  throw InputError("{} is not above 0", text);
+}
+
+double parse_omega(const std::string& text) {
+  const double omega = parse_real(text);
+  if (omega >= 1e-6 && omega < 2) return omega;
+  throw InputError("{} is not at least 1e-6 and below 2", text);
+}
+
+JacobiSettings parse_settings(const Options& options) {
+  JacobiSettings settings{.sweeps = options.count("sweeps", 0, most_sweeps),
+                          .tolerance = options.get("tolerance", parse_tolerance),
+                          .check_every = options.count("check-every", 1, most_sweeps).value_or(100),
+                          .omega = options.get("omega", parse_omega)};
+  if (settings.sweeps || settings.tolerance) return settings;
+  if (options.has("input")) throw InputError("jacobi --input needs --sweeps or --tolerance");
+  // On `ones` the values quadruple with every sweep.
+  settings.sweeps = options.get("problem", [](const std::string& name) { return name; }) == "ones" ? 4 : 1000;
+  return settings;
+}
+
+struct Verdict {
+  std::string status;
+  std::string text;
+};
+
+Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings, bool single_precision) {
+  const std::string residual = fmt::format("relative residual {:.6e}", result.relative_residual);
+  const double tolerance = settings.tolerance.value_or(0);
+  switch (result.outcome) {
+    case Outcome::swept:
+      return {"ok", residual + "; no tolerance was asked for"};
+    case Outcome::converged:
+      return {"ok", fmt::format("converged: {} is within {}", residual, tolerance)};
+    case Outcome::out_of_sweeps:
+      return {"not_converged", fmt::format("not converged: {} is above {} after the last sweep", residual, tolerance)};
+    case Outcome::stalled:
+      return {"stalled", fmt::format("stalled: {} is above {} and no longer falls; it may need {}a "
+                                     "smaller --omega, or the system may have no solution",
+                                     residual, tolerance, single_precision ? "f64 or " : "a larger tolerance or ")};
+    case Outcome::diverged:
+      break;
+  }
+  return {"diverged", fmt::format("diverged: {}; Jacobi is sure to converge only with a dominant "
+                                  "diagonal and --omega at most 1",
+                                  std::isfinite(result.relative_residual) ? residual : "the residual is not finite")};
+}
+
+double gcells_per_second(const GridShape& shape, Index sweeps, double seconds) {
+  return static_cast<double>(shape.cells()) * static_cast<double>(sweeps) / seconds / 1e9;
+}
+
+/// Shows the rate and the time to the last sweep, or to the tolerance at the recent rate of decay.
+class JacobiProgress {
+ public:
+  JacobiProgress(const Communicator& world, const std::string& group, const GridShape& shape,
+                 const JacobiSettings& settings)
+      : progress_(world, group), shape_(shape), settings_(settings) {}
+
+  void operator()(Index sweeps, double residual) {
+    if (sweeps == 0) last_residual_ = residual;
+    if (sweeps == 0 || !progress_.due()) return;
+    double sweeps_left = settings_.sweeps ? static_cast<double>(*settings_.sweeps - sweeps) : HUGE_VAL;
+    if (settings_.tolerance && residual < last_residual_) {
+      const double decay = std::log(last_residual_ / residual) / static_cast<double>(sweeps - last_sweeps_);
+      sweeps_left = std::min(sweeps_left, std::log(residual / *settings_.tolerance) / decay);
+    }
+    const double seconds = progress_.seconds();
+    const double seconds_left = sweeps_left * seconds / static_cast<double>(sweeps);
+    progress_.show(fmt::format("{} sweeps, residual {:.2e}, {:.1f} GCell/s", sweeps, residual,
+                               gcells_per_second(shape_, sweeps, seconds)),
+                   std::isfinite(seconds_left) ? std::optional(seconds_left) : std::nullopt);
+    if (residual != last_residual_) last_sweeps_ = sweeps;
+    last_residual_ = residual;
+  }
+
+ private:
+  Progress progress_;
+  GridShape shape_;
+  JacobiSettings settings_;
+  Index last_sweeps_ = 0;
+  double last_residual_ = 0;
+};
+
+template <class T>
+class JacobiWorkload final : public Workload {
+ public:
+  explicit JacobiWorkload(const Options& options) : problem_(options), settings_(parse_settings(options)) {}
+
+  Preparation prepare(const Context& context) override {
+    system_ = problem_.open(context.executor);
+    plan_ = std::make_unique<JacobiPlan<T>>(context.executor, *system_, settings_);
+
+    std::vector<Attribute> options = problem_.effective(system_->shape());
+    options.push_back({"precision", precision_name<T>()});
+    if (settings_.sweeps) options.push_back({"sweeps", *settings_.sweeps});
+    if (settings_.tolerance) options.push_back({"tolerance", *settings_.tolerance});
+    options.push_back({"check-every", settings_.check_every});
+    options.push_back({"omega", plan_->structure.omega});
+    return {.options = options,
+            .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<T>,
+            .input = problem_.input()};
+  }
+
+  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+    const Executor& executor = context.executor;
+    Jacobi<T> jacobi(executor, *system_, *plan_);
+    JacobiResult result = [&] {
+      JacobiProgress progress(executor.world, group, system_->shape(), settings_);
+      return jacobi.run(std::ref(progress));
+    }();
+    if (!context.summary_only) {
+      file.write_field({group + "/solution", "units of rhs / units of center"}, plan_->grid, jacobi.solution());
+    }
+    return make_report(group, std::move(result));
+  }
+
+ private:
+  [[nodiscard]] Report make_report(const std::string& group, JacobiResult result) const {
+    const GridShape shape = system_->shape();
+    const Structure& structure = plan_->structure;
+    const Verdict verdict = verdict_of(result, settings_, std::is_same_v<T, float>);
+    const double rate = gcells_per_second(shape, result.iterations, result.seconds);
+
+    Report report;
+    report.record.attributes = {
+        {"status", verdict.status},
+        {"seconds", result.seconds},
+        {"iterations", result.iterations},
+        {"relative_residual", result.relative_residual},
+        {"tolerance", settings_.tolerance.value_or(std::numeric_limits<double>::quiet_NaN())},
+        {"converged", result.outcome == Outcome::converged},
+        {"gcells_per_second", rate},
+        {"problem", system_->name()},
+        {"nx", shape.nx},
+        {"ny", shape.ny},
+        {"periodic", periodic_axes(shape)},
+        {"precision", precision_name<T>()},
+        {"omega", structure.omega},
+        {"kernel", structure.description()},
+        {"sweeps_per_pass", Index{plan_->grid.depth}}};
+    report.record.details.push_back({"history/iteration", "sweeps", std::move(result.history_iterations)});
+    report.record.details.push_back({"history/residual_norm", "units of rhs", std::move(result.history_norms)});
+    report.summary = fmt::format("{}: {}, nx {}, ny {}, {}, omega {}, {}\n  {} sweeps in {}: {:.1f} GCell/s\n  {}\n",
+                                 group, system_->name(), shape.nx, shape.ny, precision_name<T>(),
+                                 structure.omega, structure.description(), result.iterations,
+                                 format_duration(result.seconds), rate, verdict.text);
+    if (verdict.status != "ok") report.failure = verdict.text;
+    return report;
+  }
+
+  ProblemOptions problem_;
+  JacobiSettings settings_;
+  std::unique_ptr<System> system_;
+  std::unique_ptr<JacobiPlan<T>> plan_;
+};
+
+}  // namespace
+
+Command jacobi_command() {
+  std::vector<OptionSpec> options = ProblemOptions::specs();
+  options.insert(options.end(),
+                 {{"sweeps", "N", "Exactly this many; with --tolerance, at most (1000)"},
+                  {"tolerance", "T", "Stop when |rhs - A x| / |rhs| is at most this"},
+                  {"check-every", "K", "Sweeps between residual checks (100)"},
+                  {"omega", "W", "The weight of each update (1; 0.9 on a closed box)"},
+                  precision_option()});
+  return {.name = "jacobi",
+          .description = "Run Jacobi sweeps on a five-point system",
+          .examples =
+              "  mpirun -np 4 halogrid jacobi --problem laplace --nx 16382 --ny 16382 --sweeps 1000\n"
+              "  halogrid jacobi --input system.h5 --periodic x --tolerance 1e-6 -o run.h5\n",
+          .options = options,
+          .make = make_in_precision<JacobiWorkload>};
+}
+
+}  // namespace halogrid::app

@@ -1,0 +1,87 @@
+#include "job_settings.hpp"
+
+#include <charconv>
+
+#include <CLI/StringTools.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "runtime/quantities.hpp"
+
+namespace halogrid::app {
+
+const std::vector<OptionSpec>& job_options() {
+  static const std::vector<OptionSpec> options{
+      {"device", "auto|gpu|cpu", "auto takes the CPU only if no rank has a GPU"},
+      {"gpu-map", "auto|LIST", "Entry r is the GPU of a node's r-th rank; auto takes the nearest"},
+      {"share-gpus", "", "Let ranks share a GPU, for tests and debugging"},
+      {"transport", "nccl|mpi", "How halos move (nccl on GPUs, mpi on CPUs)"},
+      {"precision", "f64|f32", "For workloads that do not set their own (f64)"},
+      {"output", "FILE", "The HDF5 result (a new name, from the job id or the time)"},
+      {"overwrite", "", "Replace the output if it exists"},
+      {"summary-only", "", "Leave the bulk datasets out of the result"},
+      {"config", "FILE", "Read options and workloads from TOML; the command line wins"},
+      {"json", "", "Print the summary as one JSON object"},
+      {"timeout", "DURATION", "Give up on an exchange that makes no progress for this long (10m)"},
+      {"loopback-halos", "", ""},
+  };
+  return options;
+}
+
+std::optional<std::vector<int>> parse_gpu_map(const std::string& text) {
+  if (text == "auto") return std::nullopt;
+  std::vector<int> map;
+  // The added comma makes an empty last entry show.
+  for (std::string entry : CLI::detail::split(text + ",", ',')) {
+    CLI::detail::trim(entry);
+    const char* end = entry.data() + entry.size();
+    const auto [stop, error] = std::from_chars(entry.data(), end, map.emplace_back());
+    if (error != std::errc{} || stop != end || map.back() < 0) {
+      throw InputError("'{}' is neither auto nor a list of GPUs such as 2,3,0,1", text);
+    }
+  }
+  return map;
+}
+
+JobSettings::JobSettings(const Options& options)
+    : gpus{.map = options.get("gpu-map", parse_gpu_map).value_or(std::nullopt),
+           .share = options.flag("share-gpus")},
+      transport(options.choice("transport", {"nccl", "mpi"})),
+      output(options.path("output")),
+      overwrite(options.flag("overwrite")),
+      summary_only(options.flag("summary-only")),
+      json(options.flag("json")),
+      loopback_halos(options.flag("loopback-halos")),
+      timeout(options.get("timeout", parse_duration).value_or(std::chrono::minutes(10))) {
+  // Checked here as well, because every workload may override it.
+  static_cast<void>(options.choice("precision", {"f64", "f32"}));
+  const std::optional<std::string> device = options.choice("device", {"auto", "gpu", "cpu"});
+  if (device == "gpu") device_choice = DeviceChoice::gpu;
+  if (device == "cpu") device_choice = DeviceChoice::cpu;
+  if (device == "cpu" && gpus.map) {
+    throw InputError("a list for --gpu-map cannot go with --device cpu; use --gpu-map auto");
+  }
+}
+
+std::string JobSettings::transport_for(const DeviceInfo& device) const {
+  std::string name = transport.value_or(device.is_gpu ? "nccl" : "mpi");
+  if (name != "mpi" && !device.is_gpu) {
+    throw InputError("--transport {} needs GPUs; on the CPU, use --transport mpi", name);
+  }
+  return name;
+}
+
+std::vector<Attribute> JobSettings::effective(const DeviceInfo& device) const {
+  const bool mapped = device.is_gpu && gpus.map;
+  std::vector<Attribute> options{
+      {"device", device.is_gpu ? "gpu" : "cpu"},
+      {"gpu-map", mapped ? fmt::to_string(fmt::join(*gpus.map, ",")) : "auto"},
+      {"share-gpus", gpus.share},
+      {"transport", transport_for(device)},
+      {"summary-only", summary_only},
+      {"timeout", fmt::format("{}s", timeout.count())}};
+  if (loopback_halos) options.push_back({"loopback-halos", true});
+  return options;
+}
+
+}  // namespace halogrid::app

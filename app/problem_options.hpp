@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "problem/system.hpp"
+
+namespace halogrid::app {
+
+/// The options that say which system to solve.
+class ProblemOptions {
+ public:
+  static std::vector<OptionSpec> specs();
+
+  explicit ProblemOptions(const Options& options);
+
+  [[nodiscard]] const std::optional<std::string>& input() const { return input_; }
+
+  /// Collective. Throws an AgreedError if the system cannot be had.
+  [[nodiscard]] std::unique_ptr<System> open(const Executor& executor) const;
+
+  [[nodiscard]] std::vector<Attribute> effective(const GridShape& shape) const;
+
+ private:
+  std::string builtin_;
+  std::optional<std::string> input_;
+  std::optional<Index> nx_;
+  std::optional<Index> ny_;
+  std::optional<std::string> periodic_;
+};
+
+/// "x", "y", "xy" or "none".
+std::string periodic_axes(const GridShape& shape);
+
+}  // namespace halogrid::app

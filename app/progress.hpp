@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/communicator.hpp"
+#include "runtime/stopwatch.hpp"
+
+namespace halogrid::app {
+
+/// The root rank's progress line on standard error. On a terminal it is redrawn in place. In a
+/// log it is a plain line, at intervals that grow from seconds to minutes.
+class Progress {
+ public:
+  Progress(const Communicator& world, std::string label);
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  /// Whether it is time for `show`.
+  [[nodiscard]] bool due() const { return speaks_ && seconds() >= next_seconds_; }
+  [[nodiscard]] double seconds() const { return stopwatch_.seconds(); }
+
+  void show(const std::string& state, std::optional<double> seconds_left);
+
+ private:
+  std::string label_;
+  bool speaks_;
+  bool on_terminal_;
+  bool drawn_ = false;
+  Stopwatch stopwatch_;
+  double next_seconds_;
+};
+
+}  // namespace halogrid::app

@@ -1,0 +1,60 @@
+# The solvers know neither CLI11 nor HDF5, so a simulation can link halogrid_core alone.
+add_library(
+  halogrid_core STATIC
+  runtime/assignment.cpp
+  runtime/communicator.cpp
+  runtime/gpu_choice.cpp
+  runtime/host_memory.cpp
+  runtime/quantities.cpp
+  runtime/topology.cpp
+  runtime/watchdog.cpp
+  device/cpu_device.cpp
+  device/device.cpp
+  device/placement.cpp
+  grid/capacity.cpp
+  grid/exact_sum.cpp
+  grid/halo.cpp
+  grid/halo_plan.cpp
+  grid/mpi_transport.cpp
+  grid/shape.cpp
+  sweep/sweeper.cpp
+  sweep/tiling.cpp
+  problem/builtin.cpp
+  problem/survey.cpp
+  solver/convergence.cpp
+  solver/device_system.cpp
+  solver/jacobi.cpp
+  solver/jacobi_cpu.cpp
+  solver/structure.cpp
+  workloads/axpby.cpp
+  workloads/axpby_cpu.cpp)
+target_include_directories(halogrid_core PUBLIC .)
+target_compile_definitions(halogrid_core PUBLIC HALOGRID_WITH_CUDA=$<BOOL:${HALOGRID_CUDA}>)
+# Every fused multiply-add is written out, so that the CPU and the GPU round alike.
+target_compile_options(
+  halogrid_core PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+                       "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>")
+target_link_libraries(
+  halogrid_core
+  PUBLIC MPI::MPI_CXX fmt::fmt Threads::Threads
+  PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
+
+if(HALOGRID_CUDA)
+  target_sources(halogrid_core PRIVATE device/cuda_device.cpp grid/nccl_transport.cpp
+                                       solver/jacobi_cuda.cu workloads/axpby_cuda.cu)
+  # The static runtime loads the driver on demand, so the program starts without one.
+  target_link_libraries(halogrid_core PRIVATE CUDA::cudart_static NCCL::NCCL)
+endif()
+
+add_library(
+  halogrid_io STATIC
+  io/diagonal_file.cpp
+  io/draft.cpp
+  io/hdf5.cpp
+  io/record.cpp
+  io/record_writer.cpp
+  io/result_file.cpp)
+target_link_libraries(
+  halogrid_io
+  PUBLIC halogrid_core HDF5::HDF5
+  PRIVATE nlohmann_json::nlohmann_json halogrid_warnings)

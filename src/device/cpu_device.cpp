@@ -1,0 +1,76 @@
+#include "device/cpu_device.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/errors.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/quantities.hpp"
+
+namespace halogrid::cpu {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(int threads, int ranks_on_node) : ranks_on_node_(ranks_on_node) {
+    info_.name = "CPU";
+    info_.units = threads;
+    info_.memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    info_.cache_bytes =
+        std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  [[nodiscard]] Index available_bytes() const override {
+    return std::min(available_host_bytes() / ranks_on_node_, available_address_space());
+  }
+
+  void copy(const Copy& copy, Stream /*stream*/) override {
+    for (Index row = 0; row < copy.rows; ++row) {
+      std::memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
+                  static_cast<const std::byte*>(copy.from) + row * copy.from_pitch,
+                  static_cast<std::size_t>(copy.bytes));
+    }
+  }
+
+  void order(Stream /*awaited*/, Stream /*waiter*/) override {}
+  void mark() override {}
+  void wait_for_mark() override {}
+  void synchronize(Stream /*stream*/) override {}
+
+ private:
+  void* acquire(Index bytes, Memory /*memory*/) override {
+    constexpr Index huge_page = Index{2} << 20;
+    const Index alignment = bytes >= huge_page ? huge_page : 256;
+    const auto size = static_cast<std::size_t>(round_up(bytes, alignment));
+    auto* data = static_cast<std::byte*>(std::aligned_alloc(static_cast<std::size_t>(alignment), size));
+    if (data == nullptr) throw RunError("out of memory while allocating {}", format_bytes(bytes));
+    // Only advice: a system without huge pages refuses it, and nothing is lost.
+    if (alignment == huge_page) static_cast<void>(madvise(data, size, MADV_HUGEPAGE));
+
+    // Each page goes to the NUMA domain of the thread that touches it first.
+#pragma omp parallel for num_threads(info_.units)
+    for (int thread = 0; thread < info_.units; ++thread) {
+      const Range share = Range{0, bytes}.part(thread, info_.units);
+      std::memset(data + share.begin, 0, static_cast<std::size_t>(share.size()));
+    }
+    return data;
+  }
+
+  void release(void* data, Memory /*memory*/) noexcept override { std::free(data); }
+
+  DeviceInfo info_;
+  int ranks_on_node_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(int threads, int ranks_on_node) {
+  return std::make_unique<CpuDevice>(threads, ranks_on_node);
+}
+
+}  // namespace halogrid::cpu

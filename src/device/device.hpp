@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "runtime/index.hpp"
+
+namespace halogrid {
+
+/// Whether this build has the GPU back end. Code under `if constexpr` on it links either way.
+inline constexpr bool with_cuda = HALOGRID_WITH_CUDA;
+
+/// Work on one stream runs in order. The halo stream has priority over the main one.
+enum class Stream : std::uint8_t { main, halo };
+
+/// Kernels and the host can both reach `host` memory.
+enum class Memory : std::uint8_t { device, host };
+
+/// `rows` runs of `bytes` bytes each, from any memory to any other.
+struct Copy {
+  void* to = nullptr;
+  const void* from = nullptr;
+  Index bytes = 0;
+  Index rows = 1;
+  Index to_pitch = bytes;
+  Index from_pitch = bytes;
+};
+
+struct DeviceInfo {
+  bool is_gpu = false;
+  std::string name;
+  std::string uuid;
+  std::string pci_id;
+  /// Among the GPUs that this rank sees.
+  int ordinal = -1;
+  /// A GPU's multiprocessors or a CPU rank's threads.
+  int units = 1;
+  std::string compute_capability;
+  Index memory_bytes = 0;
+  /// A GPU's L2 or a CPU's last level.
+  Index cache_bytes = 0;
+  /// From the memory's clock and width; 0 if unknown.
+  double peak_gbytes_per_second = 0;
+};
+
+/// A GPU, or the cores of a CPU rank. Work is queued: only `synchronize` and `wait_for_mark`
+/// promise that it is done.
+class Device {
+ public:
+  using Allocation = std::unique_ptr<void, std::function<void(void*)>>;
+
+  Device() = default;
+  virtual ~Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+
+  /// What this rank may allocate, if the ranks that share the device each take as much.
+  [[nodiscard]] virtual Index available_bytes() const = 0;
+
+  /// Zero-filled and aligned to 256 bytes. It must not outlive the device.
+  [[nodiscard]] Allocation allocate(Index bytes, Memory memory);
+
+  /// The most device memory held at once since the last call.
+  Index take_peak_bytes();
+
+  virtual void copy(const Copy& copy, Stream stream) = 0;
+
+  /// Later work on `waiter` starts only when the work now queued on `awaited` is done.
+  virtual void order(Stream awaited, Stream waiter) = 0;
+
+  /// Marks the work now queued on the main stream, so that more can be queued before the wait.
+  virtual void mark() = 0;
+  virtual void wait_for_mark() = 0;
+
+  virtual void synchronize(Stream stream) = 0;
+
+ private:
+  virtual void* acquire(Index bytes, Memory memory) = 0;
+  virtual void release(void* data, Memory memory) noexcept = 0;
+
+  Index held_bytes_ = 0;
+  Index peak_bytes_ = 0;
+};
+
+/// An array of `T`, all bits zero at first.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Device& device, Index size, Memory memory = Memory::device)
+      : allocation_(device.allocate(size * size_of<T>, memory)) {}
+
+  /// Null if the buffer is empty.
+  [[nodiscard]] T* data() const { return static_cast<T*>(allocation_.get()); }
+
+ private:
+  Device::Allocation allocation_;
+};
+
+}  // namespace halogrid

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "runtime/communicator.hpp"
+#include "runtime/gpu_choice.hpp"
+
+namespace halogrid {
+
+enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
+
+/// Where one rank runs.
+struct RankInfo {
+  std::string host;
+  std::string cores;
+  DeviceInfo device;
+};
+
+struct Placement {
+  std::unique_ptr<Device> device;
+  /// Every rank of the job, in order.
+  std::vector<RankInfo> ranks;
+  bool shares_gpus = false;
+};
+
+/// Collective. Gives every rank a GPU, or every rank the CPU. Throws an AgreedError if it cannot.
+Placement place_ranks(const Communicator& world, DeviceChoice choice, const GpuPolicy& policy);
+
+}  // namespace halogrid

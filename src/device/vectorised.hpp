@@ -1,0 +1,35 @@
+#pragma once
+
+namespace halogrid::cpu {
+
+namespace detail {
+
+#ifdef __x86_64__
+template <class Work>
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void with_avx512(
+    const Work& work) {
+  work();
+}
+
+template <class Work>
+[[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(const Work& work) {
+  work();
+}
+#endif
+
+}  // namespace detail
+
+/// Runs `work`, with everything that it calls inlined and compiled for the widest vectors that
+/// this processor has. OpenMP's parallel regions are not inlined, so call it inside them.
+template <class Work>
+void vectorised(const Work& work) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl")) return detail::with_avx512(work);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return detail::with_avx2(work);
+  }
+#endif
+  work();
+}
+
+}  // namespace halogrid::cpu

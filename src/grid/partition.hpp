@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "grid/shape.hpp"
+
+namespace halogrid {
+
+/// Gives each rank a run of rows, in rank order. Runs may be empty.
+class RowPartition {
+ public:
+  /// Rank r owns the rows from `bounds[r]` up to `bounds[r + 1]`.
+  explicit RowPartition(std::vector<Index> bounds) : bounds_(std::move(bounds)) {}
+
+  static RowPartition even(Index rows, int ranks) {
+    std::vector<Index> bounds{0};
+    for (int rank = 0; rank < ranks; ++rank) bounds.push_back(Range{0, rows}.part(rank, ranks).end);
+    return RowPartition(std::move(bounds));
+  }
+
+  [[nodiscard]] int ranks() const { return static_cast<int>(bounds_.size()) - 1; }
+
+  [[nodiscard]] Range rows(int rank) const {
+    const auto at = static_cast<std::size_t>(rank);
+    return {bounds_[at], bounds_[at + 1]};
+  }
+
+  [[nodiscard]] int owner(Index row) const {
+    return static_cast<int>(std::ranges::upper_bound(bounds_, row) - bounds_.begin()) - 1;
+  }
+
+ private:
+  std::vector<Index> bounds_;
+};
+
+/// One rank's part of a grid, with a halo around it. Local row 0 is the rank's first row.
+struct Subgrid {
+  GridShape shape;
+  RowPartition partition;
+  int rank = 0;
+  /// How many sweeps the halo lasts for; the same on every rank.
+  int depth = 1;
+
+  [[nodiscard]] Range global_rows() const { return partition.rows(rank); }
+  [[nodiscard]] Index height() const { return global_rows().size(); }
+  [[nodiscard]] Block own_cells() const { return {global_rows(), {0, shape.nx}}; }
+
+  /// Where an axis just ends, one layer of cells holds the boundary values for any depth.
+  [[nodiscard]] Index halo_columns() const { return shape.periodic_x ? depth : 1; }
+  [[nodiscard]] Index halo_rows() const {
+    return shape.periodic_y || partition.ranks() > 1 ? depth : 1;
+  }
+
+  [[nodiscard]] Range stored_rows() const { return Range{0, height()}.grown(halo_rows()); }
+  [[nodiscard]] Range stored_columns() const { return Range{0, shape.nx}.grown(halo_columns()); }
+};
+
+}  // namespace halogrid

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <hdf5.h>
+
+#include "grid/shape.hpp"
+
+namespace halogrid::hdf5 {
+
+/// Stops HDF5 from printing its own errors. Call it before anything else here.
+void initialise();
+
+std::string version();
+
+/// The cause of the last call's failure, in HDF5's words.
+std::string last_error();
+
+/// Throws a RunError that names `call` if `status` is negative.
+void check(std::int64_t status, std::string_view call);
+
+/// Owns an identifier of any kind.
+class Handle {
+ public:
+  Handle() = default;
+  /// Takes the result of `call`, and checks it.
+  Handle(hid_t id, std::string_view call) : id_(id) { check(id, call); }
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (id_ != H5I_INVALID_HID) H5Idec_ref(id_);
+  }
+
+  [[nodiscard]] hid_t get() const { return id_; }
+
+  /// Unlike the destructor, reports a failure. Closing a file or dataset may still write.
+  void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "closing an HDF5 object"); }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+template <class T>
+hid_t native_type() {
+  if constexpr (std::is_same_v<T, float>) {
+    return H5T_NATIVE_FLOAT;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return H5T_NATIVE_DOUBLE;
+  } else if constexpr (std::is_same_v<T, std::uint32_t>) {
+    return H5T_NATIVE_UINT32;
+  } else {
+    static_assert(std::is_same_v<T, std::int64_t>);
+    return H5T_NATIVE_INT64;
+  }
+}
+
+/// UTF-8 of any length, which h5py reads as `str`.
+Handle text_type();
+
+/// An array, or a scalar if `extents` is empty.
+Handle new_space(std::span<const Index> extents);
+
+/// Without file locks, which fail on Lustre and NFS.
+Handle new_file_access();
+
+/// Creates the groups on the way to a new object.
+Handle new_link_creation();
+
+/// The spaces for moving `block` between a dataset and an array. A vector is a single row.
+struct Selection {
+  Selection(const Handle& dataset, const Block& block);
+  Handle memory;
+  Handle file;
+};
+
+}  // namespace halogrid::hdf5

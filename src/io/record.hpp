@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "device/placement.hpp"
+#include "runtime/index.hpp"
+
+namespace halogrid {
+
+using Scalar = std::variant<bool, Index, double, std::string>;
+
+struct Attribute {
+  std::string name;
+  Scalar value;
+};
+
+/// A short one-dimensional dataset that the root rank holds whole.
+struct Series {
+  std::string name;
+  std::string units;
+  std::variant<std::vector<Index>, std::vector<double>> values;
+};
+
+/// All that a workload reports, apart from its bulk datasets.
+struct Record {
+  std::vector<Attribute> attributes;
+  /// A value for each rank.
+  std::vector<Series> per_rank;
+  /// In the result file, but too long for the summary.
+  std::vector<Series> details;
+};
+
+struct Group {
+  std::string name;
+  Record record;
+};
+
+struct JobRecord {
+  std::vector<Attribute> attributes;
+  std::vector<RankInfo> ranks;
+  std::vector<Group> groups;
+};
+
+/// The columns of a rank's row in the table of ranks.
+std::vector<Attribute> rank_columns(const RankInfo& rank, Index number);
+
+/// One JSON object, laid out like the result file. Numbers that are not finite become null.
+std::string to_json(const JobRecord& job);
+
+}  // namespace halogrid

@@ -1,0 +1,58 @@
+#include "io/result_file.hpp"
+
+#include <fmt/core.h>
+
+namespace halogrid {
+
+using hdf5::check;
+using hdf5::Handle;
+
+ResultFile::ResultFile(const Communicator& world, Device& device, const std::filesystem::path& target,
+                       bool overwrite)
+    : world_(world), device_(device), draft_(world, target, overwrite) {
+  const Handle access = hdf5::new_file_access();
+  check(H5Pset_fapl_mpio(access.get(), world.handle(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
+  constexpr hsize_t page = 4096;
+  check(H5Pset_alignment(access.get(), 16 * page, page), "H5Pset_alignment");
+  file_ = Handle(H5Fcreate(draft_.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()),
+                 "creating the result file");
+}
+
+void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
+                       const Block& own, const Fetch& fetch) {
+  const std::string task = fmt::format("writing {} to the result file", dataset.path);
+  const Handle space = hdf5::new_space(extents);
+  const Handle links = hdf5::new_link_creation();
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE), "H5Pcreate");
+  check(H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER), "H5Pset_fill_time");
+  Handle handle(H5Dcreate2(file_.get(), dataset.path.c_str(), type, space.get(), links.get(),
+                           creation.get(), H5P_DEFAULT),
+                task);
+
+  // Each rank's share is one run of the file, so independent writes lose nothing to collective ones.
+  const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)), Memory::host);
+  for_each_slab(own, [&](const Block& block) {
+    fetch(block, host.data());
+    const hdf5::Selection selection(handle, block);
+    device_.synchronize(Stream::main);
+    check(H5Dwrite(handle.get(), type, selection.memory.get(), selection.file.get(), H5P_DEFAULT, host.data()),
+          task);
+  });
+  handle.close();
+  bulk_datasets_.push_back(dataset);
+}
+
+void ResultFile::publish(const JobRecord& job) {
+  // Unlike closing, this makes every node send its data to the disk.
+  check(H5Fflush(file_.get(), H5F_SCOPE_GLOBAL), "flushing the result file");
+  file_.close();
+  world_.barrier();
+  if (world_.is_root()) append_records(draft_.path(), job, bulk_datasets_);
+  world_.barrier();
+  Draft::keep();
+  world_.barrier();
+  if (world_.is_root()) draft_.publish();
+  world_.barrier();
+}
+
+}  // namespace halogrid

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "grid/field.hpp"
+#include "io/draft.hpp"
+#include "io/hdf5.hpp"
+#include "io/record_writer.hpp"
+
+namespace halogrid {
+
+/// The job's one HDF5 file. All ranks write the bulk datasets; all functions are collective.
+class ResultFile {
+ public:
+  static constexpr Index format_version = 1;
+
+  /// See `Draft` for what is refused.
+  ResultFile(const Communicator& world, Device& device, const std::filesystem::path& target,
+             bool overwrite);
+
+  void require_space(Index bytes) const { draft_.require_space(bytes); }
+
+  /// Saves a grid's cells as a dataset of shape (ny, nx).
+  template <class T>
+  void write_field(const DatasetUnits& dataset, const Subgrid& grid, const Field<T>& field) {
+    write(dataset, hdf5::native_type<T>(), std::array{grid.shape.ny, grid.shape.nx}, grid.own_cells(),
+          [&](const Block& block, void* host) { field.download(block, static_cast<T*>(host)); });
+  }
+
+  /// Saves every rank's `size` values on its device, in rank order.
+  template <class T>
+  void write_vector(const DatasetUnits& dataset, const T* values, Index size) {
+    const Index first = world_.rank() * size;
+    write(dataset, hdf5::native_type<T>(), std::array{world_.size() * size}, {{0, 1}, {first, first + size}},
+          [&](const Block& block, void* host) {
+            device_.copy({.to = host, .from = values + (block.columns.begin - first),
+                          .bytes = block.cells() * size_of<T>}, Stream::main);
+          });
+  }
+
+  /// Adds the records and gives the file its name.
+  void publish(const JobRecord& job);
+
+ private:
+  /// Queues a copy of a block to host memory on the main stream.
+  using Fetch = std::function<void(const Block&, void* host)>;
+
+  void write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
+             const Block& own, const Fetch& fetch);
+
+  const Communicator& world_;
+  Device& device_;
+  Draft draft_;
+  hdf5::Handle file_;
+  std::vector<DatasetUnits> bulk_datasets_;
+};
+
+}  // namespace halogrid

@@ -1,0 +1,166 @@
+#include "problem/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/vectorised.hpp"
+#include "grid/partition.hpp"
+#include "problem/slab.hpp"
+#include "runtime/errors.hpp"
+
+namespace halogrid {
+namespace {
+
+/// Loose enough for coefficients that were saved in single precision.
+constexpr double row_sum_tolerance = 1e-6;
+
+Block inside_of(Term term, const GridShape& shape) {
+  const auto trim = [term](Term side, bool periodic) {
+    return !periodic && (term == side || term == Term::rhs) ? 1 : 0;
+  };
+  return {{trim(Term::south, shape.periodic_y), shape.ny - trim(Term::north, shape.periodic_y)},
+          {trim(Term::west, shape.periodic_x), shape.nx - trim(Term::east, shape.periodic_x)}};
+}
+
+struct Scan {
+  Extremes extremes;
+  double smallest_magnitude;
+  bool finite;
+};
+
+Scan scan(const double* values, Index count) {
+  Scan result{};
+  cpu::vectorised([&] {
+    double low = Extremes{}.low;
+    double high = Extremes{}.high;
+    double smallest = low;
+    // Stays 0 unless a value is infinite or NaN.
+    double poison = 0;
+#pragma omp simd reduction(min : low, smallest) reduction(max : high) reduction(+ : poison)
+    for (Index i = 0; i < count; ++i) {
+      const double value = values[i];
+      const double magnitude = std::abs(value);
+      low = value < low ? value : low;
+      high = value > high ? value : high;
+      smallest = magnitude < smallest ? magnitude : smallest;
+      poison += value - value;
+    }
+    result = {{low, high}, smallest, poison == 0};
+  });
+  return result;
+}
+
+class Surveyor {
+ public:
+  explicit Surveyor(const System& system) : system_(system), shape_(system.shape()), slab_(system) {}
+
+  [[nodiscard]] const Survey& survey() const { return survey_; }
+
+  void visit(const Block& whole) {
+    for_each_slab(whole, [&](const Block& block) {
+      PerTerm<const double*> values;
+      for (const Term term : all_terms) {
+        values[term] = slab_.read(term, block);
+        visit_term(term, block, values[term]);
+      }
+      survey_.leaks = survey_.leaks || leaks(block, values);
+    });
+  }
+
+ private:
+  void visit_term(Term term, const Block& block, const double* values) {
+    const Scan all = scan(values, block.cells());
+    if (!all.finite) {
+      refuse(term, block, values, [](double value) { return !std::isfinite(value); },
+             "every value must be finite");
+    }
+    if (term == Term::center) {
+      if (all.smallest_magnitude == 0) {
+        refuse(term, block, values, [](double value) { return value == 0; },
+               "Jacobi divides by the diagonal, so it must not be zero");
+      }
+      survey_.smallest_center = std::min(survey_.smallest_center, all.smallest_magnitude);
+    }
+    survey_.all[term].include(all.extremes);
+
+    // Once the values differ, their extremes are of no further use.
+    Extremes& inside = survey_.inside[term];
+    const Block region = inside_of(term, shape_);
+    const Range rows = region.rows.within(block.rows).shifted(-block.rows.begin);
+    const Range columns = region.columns.within(block.columns).shifted(-block.columns.begin);
+    for (Index row = rows.begin; row < rows.end && !columns.empty() && inside.uniform(); ++row) {
+      if (all.extremes.uniform()) return inside.include(all.extremes);
+      inside.include(scan(values + row * block.columns.size() + columns.begin, columns.size()).extremes);
+    }
+  }
+
+  template <class IsBad>
+  [[noreturn]] void refuse(Term term, const Block& block, const double* values, IsBad is_bad,
+                           const char* rule) const {
+    const Index at = std::find_if(values, values + block.cells(), is_bad) - values;
+    throw InputError("{}: '{}' is {} at row {}, column {}; {}", system_.name(), term_names[term],
+                     std::isnan(values[at]) ? "NaN" : fmt::format("{}", values[at]),
+                     block.rows.begin + at / block.columns.size(),
+                     block.columns.begin + at % block.columns.size(), rule);
+  }
+
+  [[nodiscard]] bool leaks(const Block& block, const PerTerm<const double*>& values) const {
+    PerTerm<Block> regions;
+    for (const Term term : neighbour_terms) regions[term] = inside_of(term, shape_);
+    Index at = 0;
+    for (Index row = block.rows.begin; row < block.rows.end; ++row) {
+      for (Index column = block.columns.begin; column < block.columns.end; ++column, ++at) {
+        double neighbours = 0;
+        for (const Term term : neighbour_terms) {
+          const bool used = regions[term].rows.contains(row) && regions[term].columns.contains(column);
+          neighbours += used ? values[term][at] : 0;
+        }
+        const double center = values[Term::center][at];
+        if (neighbours != 0 && std::abs(center + neighbours) > row_sum_tolerance * std::abs(center)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  const System& system_;
+  GridShape shape_;
+  Slab slab_;
+  Survey survey_;
+};
+
+}  // namespace
+
+bool Survey::closed() const {
+  return !leaks && std::ranges::any_of(neighbour_terms, [&](Term term) {
+    return inside[term].largest_magnitude() > 0;
+  });
+}
+
+Survey survey_system(const Communicator& world, const System& system) {
+  const GridShape shape = system.shape();
+  const Block own{RowPartition::even(shape.ny, world.size()).rows(world.rank()), {0, shape.nx}};
+  Surveyor surveyor(system);
+  agree(world, [&] {
+    if (!system.uniform_inside()) return surveyor.visit(own);
+    // The rim, and one column that stands for all the others.
+    surveyor.visit({own.rows, own.columns.within({0, 2})});
+    surveyor.visit({own.rows, {shape.nx - 1, shape.nx}});
+    surveyor.visit({own.rows.within({0, 1}), own.columns});
+    surveyor.visit({own.rows.within({shape.ny - 1, shape.ny}), own.columns});
+  });
+
+  Survey total;
+  for (const Survey& part : world.all_gather(surveyor.survey())) {
+    for (const Term term : all_terms) {
+      total.all[term].include(part.all[term]);
+      total.inside[term].include(part.inside[term]);
+    }
+    total.smallest_center = std::min(total.smallest_center, part.smallest_center);
+    total.leaks = total.leaks || part.leaks;
+  }
+  return total;
+}
+
+}  // namespace halogrid

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <limits>
+
+#include "problem/system.hpp"
+#include "runtime/communicator.hpp"
+
+namespace halogrid {
+
+/// The least and greatest of some values; `low > high` if there are none.
+struct Extremes {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+
+  void include(const Extremes& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+  [[nodiscard]] bool uniform() const { return low >= high; }
+  /// The common value of uniform values, or 0 if there are none.
+  [[nodiscard]] double value() const { return low > high ? 0 : low; }
+  [[nodiscard]] double largest_magnitude() const { return low > high ? 0 : std::max(-low, high); }
+};
+
+/// What a solver must know of a whole system before it lays out its arrays.
+struct Survey {
+  PerTerm<Extremes> all;
+  /// Without the cells where a term is special: for a neighbour, those where it lies beyond the
+  /// grid; for rhs, those next to any side, where it may hold boundary values.
+  PerTerm<Extremes> inside;
+  double smallest_center = std::numeric_limits<double>::infinity();
+  /// Whether some coupled cell's coefficients do not add up to 0, as they all do in a closed box.
+  bool leaks = false;
+
+  [[nodiscard]] bool closed() const;
+};
+
+/// Collective. Reads the system once, each rank its share of the rows. Throws an AgreedError that
+/// names the place if a value is not finite or a center is 0.
+Survey survey_system(const Communicator& world, const System& system);
+
+}  // namespace halogrid

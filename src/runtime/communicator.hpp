@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <mpi.h>
+
+namespace halogrid {
+
+/// Throws a RunError that names `call` unless `status` is MPI_SUCCESS.
+void check_mpi(int status, const char* call);
+
+/// Keeps MPI initialised. Only the thread that made it may call MPI.
+class MpiSession {
+ public:
+  MpiSession();
+  ~MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+};
+
+/// Owns an MPI communicator. All but the accessors are collective, construction included.
+class Communicator {
+ public:
+  /// Duplicates `parent`, so that no message mixes with the caller's.
+  explicit Communicator(MPI_Comm parent);
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  [[nodiscard]] MPI_Comm handle() const { return handle_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+
+  /// The ranks that share this rank's memory, in the same order.
+  [[nodiscard]] Communicator node() const;
+
+  void barrier() const;
+  [[nodiscard]] double max(double value) const;
+  void sum_in_place(std::span<std::uint64_t> values) const;
+  [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
+  [[nodiscard]] std::vector<std::string> all_gather(const std::string& text) const;
+
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::vector<T> all_gather(const T& value) const {
+    std::vector<T> values(static_cast<std::size_t>(size_));
+    check_mpi(
+        MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, handle_),
+        "MPI_Allgather");
+    return values;
+  }
+
+ private:
+  struct Adopt {};
+  Communicator(Adopt /*tag*/, MPI_Comm handle);
+
+  MPI_Comm handle_;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
+/// An InputError that every rank throws at the same point, so that all may unwind.
+class AgreedError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Collective. Runs `work`; if that throws an InputError on any rank, all ranks throw an
+/// AgreedError with the lowest such rank's message. `work` must not throw between collectives.
+void agree(const Communicator& ranks, const std::function<void()>& work);
+
+}  // namespace halogrid

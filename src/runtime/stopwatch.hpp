@@ -1,0 +1,18 @@
+#pragma once
+
+#include <chrono>
+
+namespace halogrid {
+
+using Seconds = std::chrono::duration<double>;
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return Seconds(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace halogrid

@@ -1,0 +1,179 @@
+#include "solver/device_system.hpp"
+
+#include "device/vectorised.hpp"
+#include "grid/halo.hpp"
+#include "problem/slab.hpp"
+
+namespace halogrid {
+namespace {
+
+template <class T>
+constexpr bool has_remainders = std::is_same_v<T, float>;
+
+/// The grid's cells along one side, and the step that leads out through it.
+struct Side {
+  Block cells;
+  Index row_step;
+  Index column_step;
+};
+
+/// The part of a side whose boundary values the rank stores. Those west and east of other ranks'
+/// rows arrive with the halo. A corner's difference in rhs counts as west or east.
+Side stored_side(Term side, const Subgrid& grid) {
+  const GridShape& shape = grid.shape;
+  const Range own = grid.global_rows();
+  if (side == Term::west || side == Term::east) {
+    const Index column = side == Term::west ? 0 : shape.nx - 1;
+    return {{shape.periodic_x ? Range{} : own, {column, column + 1}}, 0, side == Term::west ? -1 : 1};
+  }
+  const Index step = side == Term::south ? -1 : 1;
+  const Index row = side == Term::south ? 0 : shape.ny - 1;
+  const bool stored = !shape.periodic_y && !own.empty() && own.grown(grid.halo_rows()).contains(row + step);
+  const Index corner = shape.periodic_x ? 0 : 1;
+  return {{stored ? Range{row, row + 1} : Range{}, {corner, shape.nx - corner}}, step, 0};
+}
+
+}  // namespace
+
+template <class T>
+DeviceSystem<T>::DeviceSystem(const Executor& executor, const Subgrid& grid, const System& system,
+                              const Structure& structure)
+    : executor_(executor) {
+  view_.pitch = Field<T>::pitch_for(grid);
+  view_.uniform = structure.uniform_weights();
+  view_.omega = structure.omega;
+  view_.uniform_factor = structure.residual_factor(structure.uniform[Term::center]);
+  if (structure.field_count() > 0) load_weights(grid, system, structure);
+  if (structure.storage == Storage::boundary_values) load_boundaries(grid, system, structure);
+}
+
+template <class T>
+Index DeviceSystem<T>::bytes(const Subgrid& grid, const Structure& structure) {
+  Index total = structure.field_count() * (has_remainders<T> ? 2 : 1) * Field<T>::bytes(grid);
+  if (structure.storage == Storage::five_diagonals) total += Field<double>::bytes(grid);
+  if (structure.storage == Storage::boundary_values && has_remainders<T>) {
+    total += 2 * (grid.height() + grid.shape.nx) * size_of<double>;
+  }
+  return total;
+}
+
+template <class T>
+void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
+                                   const Structure& structure) {
+  Device& device = executor_.device;
+  const auto count = static_cast<std::size_t>(structure.field_count());
+  for (std::size_t f = 0; f < count; ++f) {
+    view_.weights[f] = weights_.emplace_back(device, grid).origin();
+    if (has_remainders<T>) view_.remainders[f] = remainders_.emplace_back(device, grid).origin();
+  }
+  if (structure.storage == Storage::five_diagonals) {
+    view_.factors = factors_.emplace(device, grid).origin();
+    view_.factor_pitch = factors_->pitch();
+  }
+
+  Slab slab(system);
+  const Buffer<T> weights(device, slab_cells * structure.field_count(), Memory::host);
+  const Buffer<float> remainders(device, slab_cells * std::ssize(remainders_), Memory::host);
+  const Buffer<double> factors(device, slab_cells, Memory::host);
+  for_each_slab(grid.own_cells(), [&](const Block& block) {
+    const Index cells = block.cells();
+    const double* center = slab.read(Term::center, block);
+    // The last slab's copies must have left the staging buffers.
+    device.synchronize(Stream::main);
+    for (std::size_t f = 0; f < count; ++f) {
+      const Term term = weight_terms[f];
+      const double* values = slab.read(term, block);
+      T* rounded = weights.data() + f * slab_cells;
+      float* remainder = has_remainders<T> ? remainders.data() + f * slab_cells : nullptr;
+      cpu::vectorised([=] {
+#pragma omp simd
+        for (Index i = 0; i < cells; ++i) {
+          const double weight = structure.weight(term, values[i], center[i]);
+          rounded[i] = static_cast<T>(weight);
+          if constexpr (has_remainders<T>) {
+            remainder[i] = static_cast<float>(weight - static_cast<double>(rounded[i]));
+          }
+        }
+      });
+      weights_[f].upload(block, rounded);
+      if (has_remainders<T>) remainders_[f].upload(block, remainder);
+    }
+    if (factors_) {
+      cpu::vectorised([=, factor = factors.data()] {
+#pragma omp simd
+        for (Index i = 0; i < cells; ++i) factor[i] = structure.residual_factor(center[i]);
+      });
+      factors_->upload(block, factors.data());
+    }
+  });
+
+  // A neighbour that is still reading is slow, not dead: wait for it without a deadline.
+  executor_.world.barrier();
+  for (const Field<T>& field : weights_) {
+    const Halo halo(executor_, grid, field);
+    halo.update();
+    executor_.synchronize();
+  }
+}
+
+template <class T>
+void DeviceSystem<T>::load_boundaries(const Subgrid& grid, const System& system,
+                                      const Structure& structure) {
+  Slab slab(system);
+  PerTerm<const double*> exact_values;
+  for (const Term term : neighbour_terms) {
+    const Side side = stored_side(term, grid);
+    if (side.cells.cells() <= 0) continue;
+    const bool is_column = side.row_step == 0;
+    // Indexed by local row, or by column.
+    std::vector<double> exact(static_cast<std::size_t>(is_column ? grid.height() : grid.shape.nx));
+    Boundary boundary{{side.cells.rows.shifted(side.row_step), side.cells.columns.shifted(side.column_step)}, {}, {}};
+    double* next = exact.data() + (is_column ? 0 : side.cells.columns.begin);
+    for_each_slab(side.cells, [&](const Block& block) {
+      const double* rhs = slab.read(Term::rhs, block);
+      for (Index i = 0; i < block.cells(); ++i, ++next) {
+        *next = (structure.uniform[Term::rhs] - rhs[i]) / structure.uniform[term];
+        boundary.values.push_back(static_cast<T>(*next));
+      }
+    });
+
+    // A row beyond the grid matters to the residual only where it touches the rank's own rows.
+    if (has_remainders<T> && grid.global_rows().contains(side.cells.rows.begin)) {
+      boundary.exact = Buffer<double>(executor_.device, std::ssize(exact));
+      executor_.device.copy({.to = boundary.exact.data(), .from = exact.data(),
+                             .bytes = std::ssize(exact) * size_of<double>}, Stream::main);
+      executor_.device.synchronize(Stream::main);
+    }
+    exact_values[term] = boundaries_.emplace_back(std::move(boundary)).exact.data();
+  }
+  view_.beyond_west = exact_values[Term::west];
+  view_.beyond_east = exact_values[Term::east];
+  view_.beyond_south = exact_values[Term::south];
+  view_.beyond_north = exact_values[Term::north];
+}
+
+template <class T>
+void DeviceSystem<T>::set_boundary_values(Field<T>& x) const {
+  for (const Boundary& boundary : boundaries_) x.upload(boundary.cells, boundary.values.data());
+}
+
+template <class T>
+void load_start(const Executor& executor, const Subgrid& grid, const System& system, Field<T>& x) {
+  Slab slab(system);
+  const Buffer<T> rounded(executor.device, slab_cells, Memory::host);
+  for_each_slab(grid.own_cells(), [&](const Block& block) {
+    const double* values = slab.read(Term::start, block);
+    executor.device.synchronize(Stream::main);
+    std::transform(values, values + block.cells(), rounded.data(),
+                   [](double value) { return static_cast<T>(value); });
+    x.upload(block, rounded.data());
+  });
+  executor.device.synchronize(Stream::main);
+}
+
+template class DeviceSystem<float>;
+template class DeviceSystem<double>;
+template void load_start(const Executor&, const Subgrid&, const System&, Field<float>&);
+template void load_start(const Executor&, const Subgrid&, const System&, Field<double>&);
+
+}  // namespace halogrid

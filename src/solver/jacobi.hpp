@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "solver/convergence.hpp"
+#include "solver/device_system.hpp"
+#include "solver/jacobi_kernels.hpp"
+#include "sweep/sweeper.hpp"
+
+namespace halogrid {
+
+/// At least one of `sweeps` and `tolerance` must be given.
+struct JacobiSettings {
+  /// Exactly this many, or with a tolerance, at most.
+  std::optional<Index> sweeps;
+  std::optional<double> tolerance;
+  Index check_every = 100;
+  /// Without one: 1, or 0.9 on a closed box, where 1 can oscillate for ever.
+  std::optional<double> omega;
+};
+
+struct JacobiResult {
+  Outcome outcome = Outcome::swept;
+  Index iterations = 0;
+  double relative_residual = 0;
+  /// The slowest rank's.
+  double seconds = 0;
+  std::vector<Index> history_iterations;
+  std::vector<double> history_norms;
+};
+
+/// Hears of the sweeps done, and of the relative residual at the last check.
+using JacobiObserver = std::function<void(Index iterations, double relative_residual)>;
+
+/// What Jacobi will do with a system, settled before anything large is allocated.
+template <class T>
+struct JacobiPlan {
+  /// Collective. Reads the system once. Throws an AgreedError if it is unfit or too large.
+  JacobiPlan(const Executor& executor, const System& system, const JacobiSettings& wanted);
+
+  JacobiSettings settings;
+  Structure structure;
+  std::unique_ptr<JacobiKernels<T>> kernels;
+  Subgrid grid;
+};
+
+/// Weighted Jacobi on a distributed five-point system. The solution has the same bits for any
+/// number of ranks, transport and device.
+template <class T>
+class Jacobi {
+ public:
+  /// Collective. Loads the system onto the device. The plan must outlive the solver.
+  Jacobi(const Executor& executor, const System& system, const JacobiPlan<T>& plan);
+
+  /// Collective. Call it once.
+  JacobiResult run(const JacobiObserver& observe);
+
+  [[nodiscard]] const Field<T>& solution() const { return sweeper_.current(); }
+
+ private:
+  void queue_residual();
+  [[nodiscard]] double collect_residual_norm() const;
+  /// Queues the deepest pass that stops at the next check, and returns its depth.
+  int queue_pass(Index iteration);
+  [[nodiscard]] Index next_check(Index iteration) const;
+
+  Executor executor_;
+  const JacobiPlan<T>& plan_;
+  DeviceSystem<T> system_;
+  Sweeper<T> sweeper_;
+  SquareSum residual_sum_;
+  double rhs_norm_ = 0;
+};
+
+}  // namespace halogrid

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <variant>
+
+#include "device/host_device.hpp"
+#include "sweep/pass.hpp"
+
+// One Jacobi update, x' = (1 - omega) x + source + the weighted neighbours, for each structure
+// that a system can have. The order of operations is fixed, so every device gets the same bits.
+
+namespace halogrid {
+
+/// A row of the system times omega / center, with the neighbours moved to the right-hand side.
+template <class T>
+struct Weights {
+  T source;
+  T west;
+  T east;
+  T south;
+  T north;
+};
+
+template <class T>
+HALOGRID_HOST_DEVICE T add_neighbours(T sum, const Weights<T>& weights, const Neighbourhood<T>& x) {
+  sum = std::fma(weights.south, x.south, sum);
+  sum = std::fma(weights.west, x.west, sum);
+  sum = std::fma(weights.east, x.east, sum);
+  return std::fma(weights.north, x.north, sum);
+}
+
+/// A row's weights, where the first `FieldCount` vary from cell to cell.
+template <class T, std::size_t FieldCount>
+HALOGRID_HOST_DEVICE Weights<T> weights_of_cell(Weights<T> uniform,
+                                                const std::array<T, FieldCount>& fields) {
+  if constexpr (FieldCount == 1) uniform.source = fields[0];
+  if constexpr (FieldCount == 5) uniform = {fields[0], fields[1], fields[2], fields[3], fields[4]};
+  return uniform;
+}
+
+/// All four neighbours weigh the same in every cell, and the source is uniform.
+template <class T, bool Damped>
+struct EqualWeightsRule {
+  using Value = T;
+  static constexpr int field_count = 0;
+
+  Weights<T> uniform;
+  T keep;
+
+  HALOGRID_HOST_DEVICE T from_pair_sums(T north_east, T south_west, T center) const {
+    const T base = Damped ? std::fma(keep, center, uniform.source) : uniform.source;
+    return std::fma(uniform.west, north_east + south_west, base);
+  }
+
+  HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x, const std::array<T, 0>& /*fields*/) const {
+    return from_pair_sums(x.north + x.east, x.south + x.west, x.center);
+  }
+};
+
+/// Any weights. None, the source, or all five come from fields.
+template <class T, bool Damped, int FieldCount>
+struct WeightedRule {
+  using Value = T;
+  static constexpr int field_count = FieldCount;
+
+  Weights<T> uniform;
+  T keep;
+
+  HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x,
+                                    const std::array<T, FieldCount>& fields) const {
+    const Weights<T> weights = weights_of_cell(uniform, fields);
+    const T base = Damped ? std::fma(keep, x.center, weights.source) : weights.source;
+    return add_neighbours(base, weights, x);
+  }
+};
+
+/// Rules with fields are bound by memory, so they have no undamped form.
+template <class T>
+using JacobiRule = std::variant<EqualWeightsRule<T, false>, EqualWeightsRule<T, true>,
+                                WeightedRule<T, false, 0>, WeightedRule<T, true, 0>,
+                                WeightedRule<T, true, 1>, WeightedRule<T, true, 5>>;
+
+}  // namespace halogrid

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "sweep/pass.hpp"
+
+namespace halogrid {
+
+/// A rule, with the schedule that applies it on one kind of device.
+template <class T>
+class SweepKernel {
+ public:
+  SweepKernel() = default;
+  virtual ~SweepKernel() = default;
+  SweepKernel(const SweepKernel&) = delete;
+  SweepKernel& operator=(const SweepKernel&) = delete;
+
+  /// Depends only on the rule and the kind of device, so all ranks agree.
+  [[nodiscard]] virtual PassDepths depths() const = 0;
+
+  /// Queues the pass on at most `units` of the device's multiprocessors or threads.
+  virtual void run(const Pass<T>& pass, Stream stream, int units) = 0;
+};
+
+}  // namespace halogrid

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+
+#include "device/cuda_primitives.cuh"
+#include "sweep/pass.hpp"
+
+namespace halogrid::cuda {
+
+/// Carries a strip of columns through `Levels` sweeps in the registers of one warp. Each lane
+/// holds `Columns` adjacent cells. Rows enter from south to north, and each leaves `Levels` steps
+/// later. Every sweep spoils one more column at either end of the strip.
+template <SweepRule Rule, int Columns, int Levels>
+class Stage {
+ public:
+  using T = typename Rule::Value;
+  using Row = std::array<T, Columns>;
+  using FieldRows = std::array<Row, Rule::field_count>;
+
+  /// Takes row i and the fields of row i - 1; returns row i - Levels after `Levels` sweeps.
+  /// `moves(level, j)` says whether the lane's cell j in row i - 1 - level may change.
+  template <class Moves>
+  __device__ __forceinline__ Row step(const Rule& rule, Row row, const FieldRows& fields,
+                                      Moves moves) {
+#pragma unroll
+    for (int level = Levels - 1; level > 0; --level) fields_[level] = fields_[level - 1];
+    fields_[0] = fields;
+
+#pragma unroll
+    for (int level = 0; level < Levels; ++level) {
+      const Row swept = sweep(rule, level, row);
+#pragma unroll
+      for (int j = 0; j < Columns; ++j) {
+        const T before = center_[level][j];
+        center_[level][j] = row[j];
+        row[j] = moves(level, j) ? swept[j] : before;
+      }
+    }
+    return row;
+  }
+
+ private:
+  __device__ __forceinline__ Row sweep(const Rule& rule, int level, const Row& north) {
+    const Row& center = center_[level];
+    const Row behind = behind_[level];
+    const T beyond_east = __shfl_down_sync(all_lanes, center.front(), 1);
+    const T beyond_west =
+        __shfl_up_sync(all_lanes, PairSumRule<Rule> ? behind.back() : center.back(), 1);
+    Row swept;
+#pragma unroll
+    for (int j = 0; j < Columns; ++j) {
+      const T east = j + 1 < Columns ? center[j + 1] : beyond_east;
+      if constexpr (PairSumRule<Rule>) {
+        const T north_east = north[j] + east;
+        swept[j] = rule.from_pair_sums(north_east, j > 0 ? behind[j - 1] : beyond_west, center[j]);
+        behind_[level][j] = north_east;
+      } else {
+        std::array<T, Rule::field_count> fields;
+#pragma unroll
+        for (int f = 0; f < Rule::field_count; ++f) fields[f] = fields_[level][f][j];
+        const T west = j > 0 ? center[j - 1] : beyond_west;
+        swept[j] = rule({center[j], west, east, behind[j], north[j]}, fields);
+        behind_[level][j] = center[j];
+      }
+    }
+    return swept;
+  }
+
+  std::array<Row, Levels> center_{};
+  /// The row south of `center_`, or that row's pair sums.
+  std::array<Row, Levels> behind_{};
+  std::array<FieldRows, Levels> fields_{};
+};
+
+}  // namespace halogrid::cuda

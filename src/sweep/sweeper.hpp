@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "grid/halo.hpp"
+#include "sweep/kernel.hpp"
+
+namespace halogrid {
+
+/// How a rank's device is divided during a pass.
+struct PassSchedule {
+  /// The rows that neighbours need; empty if it does not pay to do them first.
+  std::array<Range, 2> edges;
+  Range interior;
+  /// Units that sweep the edges and then exchange them, while the others sweep the interior.
+  int edge_units = 0;
+};
+
+PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool has_messages);
+
+/// All but the bands and the depth.
+PassGeometry pass_geometry(const Subgrid& grid, Index pitch);
+
+/// Advances a distributed field by passes of a kernel, and keeps its halo current.
+template <class T>
+class Sweeper {
+ public:
+  using Fields = std::array<const T*, max_rule_fields>;
+
+  /// Collective. The kernel, and the rule's `fields` with current halos, must outlive it.
+  Sweeper(const Executor& executor, const Subgrid& grid, SweepKernel<T>& kernel, Fields fields)
+      : device_(executor.device),
+        kernel_(kernel),
+        fields_(fields),
+        first_(executor, grid),
+        second_(executor, grid),
+        geometry_(pass_geometry(grid, first_.field.pitch())),
+        schedule_(schedule_pass(executor, grid, first_.halo.has_messages())) {}
+  Sweeper(const Sweeper&) = delete;
+  Sweeper& operator=(const Sweeper&) = delete;
+  ~Sweeper() = default;
+
+  static Index bytes(const Subgrid& grid) { return 2 * Field<T>::bytes(grid); }
+
+  [[nodiscard]] Field<T>& current() { return current_->field; }
+  [[nodiscard]] const Field<T>& current() const { return current_->field; }
+  /// Where the next pass writes. Boundary values must be set here as well.
+  [[nodiscard]] Field<T>& next() { return next_->field; }
+
+  /// Collective. Call it after writing to the fields.
+  void update_halos() {
+    current_->halo.update();
+    next_->halo.update();
+  }
+
+  /// Collective. Queues `depth` sweeps: one of the kernel's depths, and at most the halo's.
+  void pass(int depth) {
+    const int units = device_.info().units;
+    if (schedule_.edge_units == 0) {
+      sweep({schedule_.interior, {}}, depth, Stream::main, units);
+      next_->halo.exchange_rows(Stream::main);
+    } else {
+      device_.order(Stream::main, Stream::halo);
+      sweep(schedule_.edges, depth, Stream::halo, schedule_.edge_units);
+      sweep({schedule_.interior, {}}, depth, Stream::main, units - schedule_.edge_units);
+      // The next interior needs these edges, but not the exchange.
+      device_.order(Stream::halo, Stream::main);
+      next_->halo.exchange_rows(Stream::halo);
+    }
+    std::swap(current_, next_);
+  }
+
+  /// Returns to the field before the last pass, which is still whole.
+  void undo_pass() { std::swap(current_, next_); }
+
+  /// Lets later work on the main stream read the current halo.
+  void await_halo() {
+    if (schedule_.edge_units != 0) device_.order(Stream::halo, Stream::main);
+  }
+
+ private:
+  struct Iterate {
+    Iterate(const Executor& executor, const Subgrid& grid)
+        : field(executor.device, grid), halo(executor, grid, field) {}
+    Field<T> field;
+    Halo halo;
+  };
+
+  void sweep(std::array<Range, 2> bands, int depth, Stream stream, int units) {
+    if (bands[0].empty()) return;
+    Pass<T> pass{geometry_, current().origin(), next().origin(), fields_};
+    pass.geometry.bands = bands;
+    pass.geometry.depth = depth;
+    kernel_.run(pass, stream, units);
+    for (const Range band : bands) next_->halo.wrap_columns(band, stream);
+  }
+
+  Device& device_;
+  SweepKernel<T>& kernel_;
+  Fields fields_;
+  Iterate first_;
+  Iterate second_;
+  Iterate* current_ = &first_;
+  Iterate* next_ = &second_;
+  PassGeometry geometry_;
+  PassSchedule schedule_;
+};
+
+}  // namespace halogrid

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+
+#include "device/device.hpp"
+#include "device/host_device.hpp"
+
+namespace halogrid {
+
+enum class Sequence : std::uint8_t { x, y, alpha, beta };
+
+/// SplitMix64's output function (Steele, Lea and Flood, 2014).
+HALOGRID_HOST_DEVICE std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+  return bits ^ (bits >> 31U);
+}
+
+/// A number in [-1, 1] that depends on nothing but the arguments.
+template <class T>
+HALOGRID_HOST_DEVICE T seeded_value(std::uint64_t seed, Sequence sequence, Index index) {
+  constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
+  const std::uint64_t position = 4 * static_cast<std::uint64_t>(index) + static_cast<std::uint64_t>(sequence);
+  const std::uint64_t bits = scramble(scramble(seed) + (position + 1) * golden_gamma);
+  return static_cast<T>(static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1);
+}
+
+template <class T>
+struct Scalars {
+  T alpha;
+  T beta;
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T apply(T x, T y) const { return std::fma(alpha, x, beta * y); }
+};
+
+/// Counts of elements that fail the check.
+struct Faults {
+  std::uint64_t wrong = 0;
+  std::uint64_t not_finite = 0;
+};
+
+/// One rank's vectors.
+template <class T>
+struct AxpbyVectors {
+  /// Elements that one thread checks together, sharing its loads of the scalars.
+  static constexpr int group = 32;
+
+  T* x;
+  T* y;
+  Index size;
+  /// The global index of element 0.
+  Index first;
+  std::uint64_t seed;
+
+  HALOGRID_HOST_DEVICE void fill(Index i) const {
+    x[i] = seeded_value<T>(seed, Sequence::x, first + i);
+    y[i] = seeded_value<T>(seed, Sequence::y, first + i);
+  }
+
+  /// Recomputes elements `start`, `start + stride`, ... from the seed, in registers, and compares.
+  HALOGRID_HOST_DEVICE Faults check(Index start, Index stride, const Scalars<T>* scalars,
+                                    Index repetitions) const {
+    std::array<T, group> xs;
+    std::array<T, group> ys;
+    for (std::size_t k = 0; k < group; ++k) {
+      const Index index = first + start + static_cast<Index>(k) * stride;
+      xs[k] = seeded_value<T>(seed, Sequence::x, index);
+      ys[k] = seeded_value<T>(seed, Sequence::y, index);
+    }
+    for (Index r = 0; r < repetitions; ++r) {
+      const Scalars<T> step = scalars[r];
+      for (std::size_t k = 0; k < group; ++k) ys[k] = step.apply(xs[k], ys[k]);
+    }
+    Faults faults;
+    for (std::size_t k = 0; k < group; ++k) {
+      const Index i = start + static_cast<Index>(k) * stride;
+      if (i >= size) continue;
+      if (!std::isfinite(ys[k])) {
+        ++faults.not_finite;
+      } else if (x[i] != xs[k] || y[i] != ys[k]) {
+        ++faults.wrong;
+      }
+    }
+    return faults;
+  }
+};
+
+/// axpby's loops on one kind of device. All queue their work on the main stream.
+template <class T>
+class AxpbyKernels {
+ public:
+  AxpbyKernels() = default;
+  virtual ~AxpbyKernels() = default;
+  AxpbyKernels(const AxpbyKernels&) = delete;
+  AxpbyKernels& operator=(const AxpbyKernels&) = delete;
+
+  virtual void fill(const AxpbyVectors<T>& vectors) = 0;
+  /// One pass through memory.
+  virtual void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) = 0;
+  /// Adds to `faults`. Both it and `scalars` are in device memory.
+  virtual void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
+                     Faults* faults) = 0;
+};
+
+namespace cpu {
+template <class T>
+std::unique_ptr<AxpbyKernels<T>> axpby_kernels(const Device& device);
+}
+
+namespace cuda {
+template <class T>
+std::unique_ptr<AxpbyKernels<T>> axpby_kernels(const Device& device);
+}
+
+}  // namespace halogrid

@@ -1,0 +1,93 @@
+"""Starts halogrid as a user would, and reads what it leaves behind."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = str(Path(os.environ.get("HALOGRID", ROOT / "build/halogrid")).resolve())
+MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpirun"))
+
+
+def environment(**extra):
+    # OpenMPI must be told that more ranks than cores, and the root user, are meant.
+    return {
+        **os.environ,
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+        "OMPI_MCA_odls_base_sigkill_timeout": "0",
+        **extra,
+    }
+
+
+def load(node):
+    """A group as a dict of its attributes and members."""
+    if isinstance(node, h5py.Dataset):
+        return node[()]
+    return dict(node.attrs) | {name: load(member) for name, member in node.items()}
+
+
+def save(path, arrays):
+    with h5py.File(path, "w") as file:
+        for name, values in arrays.items():
+            file[name] = values
+    return path
+
+
+@dataclass
+class Runner:
+    folder: Path
+    options: list
+
+    def command(self, *arguments, ranks=None):
+        """A string among the arguments is split as a shell would; a path stays whole."""
+        words = [
+            word
+            for argument in arguments
+            for word in (shlex.split(argument) if isinstance(argument, str) else [str(argument)])
+        ]
+        launcher = [] if ranks is None else [*MPIEXEC, "-np", str(ranks)]
+        return [*launcher, PROGRAM, *self.options, *words]
+
+    def run(self, *arguments, ranks=None, code=0, env=None):
+        done = subprocess.run(
+            self.command(*arguments, ranks=ranks),
+            cwd=self.folder,
+            env=environment(**(env or {})),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def result(self, *arguments, **how):
+        self.run(*arguments, "-o result.h5 --overwrite", **how)
+        with h5py.File(self.folder / "result.h5") as file:
+            return load(file)
+
+    def refusal(self, *arguments, **how):
+        """The one message of a run that must exit 2, start no workload and change no file."""
+        before = self.snapshot()
+        done = self.run(*arguments, code=2, **how)
+        assert self.snapshot() == before
+        assert done.stdout == ""
+        assert "HDF5-DIAG" not in done.stderr
+        messages = [line for line in done.stderr.splitlines() if "halogrid: error:" in line]
+        assert len(messages) == 1, done.stderr
+        return messages[0]
+
+    def snapshot(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
+
+
+def group_name(command, index):
+    return command if index == 0 else f"{command}_{index + 1}"

@@ -1,0 +1,166 @@
+"""Seeded random systems of every kind and awkward shape, against NumPy and against each other.
+
+All the cases run as workloads of one job, so that MPI and NCCL start once for each set-up.
+"""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import oracle
+import pytest
+from conftest import BACKENDS
+from harness import Runner, group_name, save
+
+# Single cells and lines, fewer rows than ranks or than the halo is deep, primes, and grids that
+# span several strips and chunks of the kernels.
+SHAPES = [(1, 1), (1, 37), (41, 1), (2, 2), (3, 50), (7, 3), (23, 31), (59, 1103), (1301, 389)]
+PERIODIC = ["", "x", "y", "xy"]
+
+
+@dataclass
+class Case:
+    kind: str
+    shape: tuple
+    periodic: str
+    precision: str
+    omega: float
+    sweeps: int
+    check_every: int
+    system: dict
+
+    def __repr__(self):
+        return str({key: value for key, value in vars(self).items() if key != "system"})
+
+    def table(self, number):
+        return f"""
+            [[jacobi]]
+            input = "{number}.h5"
+            periodic = "{self.periodic or "none"}"
+            precision = "{self.precision}"
+            omega = {self.omega}
+            sweeps = {self.sweeps}
+            check-every = {self.check_every}
+        """
+
+
+def make_cases():
+    rng = np.random.default_rng(2027)
+    cases = []
+    grids = itertools.product(oracle.KINDS, SHAPES, ["f64", "f32"])
+    for kind, shape, precision in grids:
+        for periodic in rng.choice(PERIODIC, 1 if shape[0] > 1000 else 2, replace=False):
+            system = oracle.random_system(kind, shape, rng, periodic)
+            omega = rng.choice([1, 0.8])
+            sweeps = rng.choice([1, 4, 23, 47, 66], p=[0.05, 0.05, 0.3, 0.3, 0.3])
+            check_every = rng.choice([1, 7, 33, 100], p=[0.1, 0.1, 0.3, 0.5])
+            cases.append(Case(kind, shape, periodic, precision, omega, sweeps, check_every, system))
+    return cases
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return make_cases()
+
+
+@pytest.fixture(scope="module")
+def run_cases(cases, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cases")
+    for number, case in enumerate(cases):
+        save(folder / f"{number}.h5", case.system)
+    (folder / "cases.toml").write_text("".join(c.table(n) for n, c in enumerate(cases)))
+
+    def run(backend, ranks, options=""):
+        runner = Runner(folder, BACKENDS[backend])
+        result = runner.result("--config cases.toml", options, ranks=ranks)
+        return [result[group_name("jacobi", number)] for number in range(len(cases))]
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def reference(run_cases):
+    return run_cases("cpu", None)
+
+
+def test_field_and_history_agree_with_numpy(cases, reference):
+    for case, result in zip(cases, reference, strict=True):
+        x, norms = oracle.jacobi(case.system, case.shape, case.sweeps, case.omega, case.periodic)
+        error = 1e-13 if case.precision == "f64" else 3e-5
+        scale = max(np.abs(x).max(), 1)
+        checks = sorted({*range(0, case.sweeps, case.check_every), case.sweeps})
+        assert result["solution"].dtype == {"f64": np.float64, "f32": np.float32}[case.precision]
+        assert result["solution"].shape == case.shape
+        assert np.abs(result["solution"] - x).max() <= error * scale, case
+        assert result["history"]["iteration"].tolist() == checks, case
+        allowed = error * scale * np.sqrt(x.size)
+        assert result["history"]["residual_norm"] == pytest.approx(norms[checks], abs=allowed), case
+
+
+def test_relative_residual_is_that_of_the_saved_solution_in_f64(cases, reference):
+    for case, result in zip(cases, reference, strict=True):
+        r = oracle.residual(case.system, result["solution"].astype(np.float64), case.periodic)
+        expected = oracle.norm(r) / oracle.norm(case.system["rhs"])
+        assert result["relative_residual"] == pytest.approx(expected, rel=1e-9, abs=2e-13), case
+
+
+def test_the_kernel_follows_the_data(cases, reference):
+    for case, result in zip(cases, reference, strict=True):
+        if min(case.shape) > 3:
+            assert result["kernel"] == oracle.KINDS[case.kind], case
+
+
+def assert_same_bits(cases, results, reference):
+    for case, result, expected in zip(cases, results, reference, strict=True):
+        assert result["solution"].tobytes() == expected["solution"].tobytes(), case
+        assert result["relative_residual"] == expected["relative_residual"], case
+        for name, values in expected["history"].items():
+            assert result["history"][name].tobytes() == values.tobytes(), case
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 4, 5])
+def test_same_bits_for_any_rank_count(cases, run_cases, reference, ranks):
+    assert_same_bits(cases, run_cases("cpu", ranks), reference)
+
+
+def test_same_bits_with_halos_looped_through_mpi(cases, run_cases, reference):
+    assert_same_bits(cases, run_cases("cpu", None, "--loopback-halos"), reference)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("need_gpu")
+@pytest.mark.parametrize(
+    ("backend", "ranks"),
+    [*(("nccl", ranks) for ranks in range(1, 6)), ("gpu-mpi", 2), ("gpu-mpi", 5)],
+)
+def test_same_bits_on_gpus(cases, run_cases, reference, backend, ranks):
+    assert_same_bits(cases, run_cases(backend, ranks), reference)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("need_gpu")
+def test_same_bits_with_halos_looped_through_nccl(cases, run_cases, reference):
+    assert_same_bits(cases, run_cases("nccl", None, "--loopback-halos"), reference)
+
+
+@pytest.mark.parametrize("kind", oracle.KINDS)
+def test_same_field_for_any_depth_of_pass(halogrid, kind):
+    save(halogrid.folder / "in.h5", oracle.random_system(kind, (45, 421), np.random.default_rng(1)))
+    depths = range(1, 27)
+    result = halogrid.result(*(f"jacobi --input in.h5 --sweeps 53 --check-every {d}" for d in depths))
+    fields = {result[group_name("jacobi", i)]["solution"].tobytes() for i in range(len(depths))}
+    assert len(fields) == 1
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("ranks", [1, 2, 4])
+def test_large_grids_with_overlapped_exchange_match_the_cpu(gpu, cpu, ranks):
+    """Tall enough for edges and interior to run apart. In f32, `laplace` has subnormal values."""
+    rng = np.random.default_rng(3)
+    jobs = ["jacobi --problem laplace --nx 3001 --ny 4099 --sweeps 230 --precision f32"]
+    for kind, periodic in [("equal-sides", "y"), ("rhs", "x"), ("diagonals", "xy")]:
+        save(gpu.folder / f"{kind}.h5", oracle.random_system(kind, (4099, 1013), rng, periodic))
+        jobs.append(f"jacobi --input {kind}.h5 --periodic {periodic} --sweeps 123")
+    results = [gpu.result(*jobs, ranks=ranks), cpu.result(*jobs)]
+    groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
+    assert_same_bits(jobs, *groups)
