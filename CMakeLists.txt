@@ -11,10 +11,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
-if(DEFINED ENV{CUDACXX})
-  set(CMAKE_CUDA_COMPILER "$ENV{CUDACXX}")
-endif()
+find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda
+             PATH_SUFFIXES bin)
 set(HALOGRID_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO for wherever nvcc is")
 option(HALOGRID_TESTS "Build the unit tests and the benchmark's baselines" OFF)
 option(HALOGRID_WERROR "Treat warnings as errors" OFF)

@@ -26,10 +26,12 @@ template <class T>
 Index parse_vector_size(const std::string& text) {
   const Index bytes = parse_size(text);
   if (bytes == 0 || bytes % size_of<T> != 0) {
-    throw InputError("{} bytes is not one or more {} values of {} bytes", bytes, precision_name<T>(), sizeof(T));
+    throw InputError("{} bytes is not one or more {} values of {} bytes", bytes,
+                     precision_name<T>(), sizeof(T));
   }
   if (bytes > largest_size) {
-    throw InputError("{} is too large for memory; the limit is {}", text, format_bytes(largest_size));
+    throw InputError("{} is too large for memory; the limit is {}", text,
+                     format_bytes(largest_size));
   }
   return bytes;
 }
@@ -44,12 +46,15 @@ double parse_scalar(const std::string& text) {
 /// Collective. Far larger than any cache, unless the smallest device is short of memory.
 Index default_size(const Executor& executor) {
   const Index wanted = executor.device.info().is_gpu ? Index{2} << 30 : Index{256} << 20;
-  const Index available = std::ranges::min(executor.world.all_gather(executor.device.available_bytes()));
-  const auto fitting = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(available / 4)));
+  const Index available =
+      std::ranges::min(executor.world.all_gather(executor.device.available_bytes()));
+  const auto fitting =
+      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(available / 4)));
   return std::clamp(fitting, Index{1} << 20, wanted);
 }
 
-std::string describe_rates(const std::vector<RankInfo>& ranks, const std::vector<double>& rates, bool cached) {
+std::string describe_rates(const std::vector<RankInfo>& ranks, const std::vector<double>& rates,
+                           bool cached) {
   std::vector<std::size_t> listed(rates.size());
   std::iota(listed.begin(), listed.end(), 0);
   std::string text;
@@ -60,9 +65,11 @@ std::string describe_rates(const std::vector<RankInfo>& ranks, const std::vector
   }
   for (const std::size_t rank : listed) {
     const DeviceInfo& device = ranks[rank].device;
-    text += fmt::format("  rank {} on {}, {}: {:.1f} GB/s", rank, ranks[rank].host, device.name, rates[rank]);
+    text += fmt::format("  rank {} on {}, {}: {:.1f} GB/s", rank, ranks[rank].host, device.name,
+                        rates[rank]);
     if (const double peak = device.peak_gbytes_per_second; peak > 0) {
-      text += fmt::format(", {:.0f}% of the memory's peak of {:.0f}", 100 * rates[rank] / peak, peak);
+      text +=
+          fmt::format(", {:.0f}% of the memory's peak of {:.0f}", 100 * rates[rank] / peak, peak);
     }
     text += cached ? " (cached)\n" : "\n";
   }
@@ -76,9 +83,10 @@ class AxpbyWorkload final : public Workload {
       : size_(options.get("size", parse_vector_size<T>)),
         repetitions_(options.count("repetitions", 1, most_repetitions)),
         save_vectors_(options.flag("save-vectors")),
-        settings_{.alpha = options.get("alpha", parse_scalar<T>),
-                  .beta = options.get("beta", parse_scalar<T>),
-                  .seed = static_cast<std::uint64_t>(options.get("seed", parse_count).value_or(1))} {}
+        settings_{
+            .alpha = options.get("alpha", parse_scalar<T>),
+            .beta = options.get("beta", parse_scalar<T>),
+            .seed = static_cast<std::uint64_t>(options.get("seed", parse_count).value_or(1))} {}
 
   Preparation prepare(const Context& context) override {
     const Executor& executor = context.executor;
@@ -87,7 +95,8 @@ class AxpbyWorkload final : public Workload {
     }
     settings_.elements = (size_ ? *size_ : default_size(executor)) / size_of<T>;
     settings_.repetitions = repetitions_.value_or(executor.device.info().is_gpu ? 200 : 20);
-    require_memory(executor, Axpby<T>::bytes(settings_), fmt::format("axpby with --size {}", format_bytes(bytes())));
+    require_memory(executor, Axpby<T>::bytes(settings_),
+                   fmt::format("axpby with --size {}", format_bytes(bytes())));
 
     Preparation preparation;
     preparation.options = {{"precision", precision_name<T>()},
@@ -132,19 +141,22 @@ class AxpbyWorkload final : public Workload {
     return 3 * static_cast<double>(bytes()) * static_cast<double>(repetitions) / seconds / 1e9;
   }
 
-  double run_with_progress(const Context& context, Axpby<T>& axpby, const std::string& group) const {
+  double run_with_progress(const Context& context, Axpby<T>& axpby,
+                           const std::string& group) const {
     Progress progress(context.executor.world, group);
     return axpby.run([&](Index done) {
       if (!progress.due()) return;
       const double seconds = progress.seconds();
-      progress.show(fmt::format("{} of {} repetitions, {:.1f} GB/s", done, settings_.repetitions, rate(done, seconds)),
-                    seconds * static_cast<double>(settings_.repetitions - done) / static_cast<double>(done));
+      progress.show(
+          fmt::format("{} of {} repetitions, {:.1f} GB/s", done, settings_.repetitions,
+                      rate(done, seconds)),
+          seconds * static_cast<double>(settings_.repetitions - done) / static_cast<double>(done));
     });
   }
 
   /// Collective.
-  [[nodiscard]] Report make_report(const Context& context, const std::string& group, double own_seconds,
-                                   Faults own_faults) const {
+  [[nodiscard]] Report make_report(const Context& context, const std::string& group,
+                                   double own_seconds, Faults own_faults) const {
     const Communicator& world = context.executor.world;
     const std::vector<double> seconds = world.all_gather(own_seconds);
     std::vector<double> rates;
@@ -160,7 +172,8 @@ class AxpbyWorkload final : public Workload {
     std::vector<std::string> culprits;
     for (const Faults& faults : world.all_gather(own_faults)) {
       if (faults.wrong > 0) {
-        culprits.push_back(fmt::format("{} on rank {} ({})", faults.wrong, wrong.size(), context.ranks[wrong.size()].host));
+        culprits.push_back(fmt::format("{} on rank {} ({})", faults.wrong, wrong.size(),
+                                       context.ranks[wrong.size()].host));
       }
       if (faults.not_finite > 0) {
         status = "diverged";
@@ -179,10 +192,11 @@ class AxpbyWorkload final : public Workload {
                                 {"size_bytes", bytes()},
                                 {"repetitions", settings_.repetitions},
                                 {"cached", cached}};
-    report.record.per_rank = {{"gbytes_per_second", "GB/s", rates}, {"wrong_values", "elements", wrong}};
-    report.summary = fmt::format("{}: {}, {} per vector and rank, {} repetitions in {}\n{}  {}\n", group,
-                                 precision_name<T>(), format_bytes(bytes()), settings_.repetitions,
-                                 format_duration(std::ranges::max(seconds)),
+    report.record.per_rank = {{"gbytes_per_second", "GB/s", rates},
+                              {"wrong_values", "elements", wrong}};
+    report.summary = fmt::format("{}: {}, {} per vector and rank, {} repetitions in {}\n{}  {}\n",
+                                 group, precision_name<T>(), format_bytes(bytes()),
+                                 settings_.repetitions, format_duration(std::ranges::max(seconds)),
                                  describe_rates(context.ranks, rates, cached),
                                  report.failure.value_or("every value verified"));
     return report;
@@ -197,19 +211,20 @@ class AxpbyWorkload final : public Workload {
 }  // namespace
 
 Command axpby_command() {
-  return {.name = "axpby",
-          .description = "Measure memory bandwidth with y = alpha x + beta y, and verify every value",
-          .examples =
-              "  mpirun -np 8 halogrid axpby --size 4GiB\n"
-              "  halogrid axpby --size 1MiB --precision f32 --alpha 2 --beta 0.5 --save-vectors\n",
-          .options = {{"size", "BYTES", "Per vector and rank (2GiB on a GPU, 256MiB on a CPU)"},
-                      {"repetitions", "N", "Passes through memory (200 on a GPU, 20 on a CPU)"},
-                      {"alpha", "A", "Default: drawn from [-1, 1] for each repetition"},
-                      {"beta", "B", "Default: drawn from [-1, 1] for each repetition"},
-                      {"seed", "N", "For x, y and the drawn scalars (1)"},
-                      {"save-vectors", "", "Save x, y before and after, and the scalars"},
-                      precision_option()},
-          .make = make_in_precision<AxpbyWorkload>};
+  return {
+      .name = "axpby",
+      .description = "Measure memory bandwidth with y = alpha x + beta y, and verify every value",
+      .examples =
+          "  mpirun -np 8 halogrid axpby --size 4GiB\n"
+          "  halogrid axpby --size 1MiB --precision f32 --alpha 2 --beta 0.5 --save-vectors\n",
+      .options = {{"size", "BYTES", "Per vector and rank (2GiB on a GPU, 256MiB on a CPU)"},
+                  {"repetitions", "N", "Passes through memory (200 on a GPU, 20 on a CPU)"},
+                  {"alpha", "A", "Default: drawn from [-1, 1] for each repetition"},
+                  {"beta", "B", "Default: drawn from [-1, 1] for each repetition"},
+                  {"seed", "N", "For x, y and the drawn scalars (1)"},
+                  {"save-vectors", "", "Save x, y before and after, and the scalars"},
+                  precision_option()},
+      .make = make_in_precision<AxpbyWorkload>};
 }
 
 }  // namespace halogrid::app

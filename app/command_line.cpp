@@ -30,7 +30,8 @@ constexpr const char* examples =
 void declare(CLI::App& parser, std::span<const OptionSpec> specs) {
   for (const OptionSpec& spec : specs) {
     const std::string names = (spec.name == "output" ? "-o,--" : "--") + spec.name;
-    CLI::Option* option = spec.value.empty() ? parser.add_flag(names) : parser.add_option(names)->type_name(spec.value);
+    CLI::Option* option = spec.value.empty() ? parser.add_flag(names)
+                                             : parser.add_option(names)->type_name(spec.value);
     option->description(spec.help);
     if (spec.help.empty()) option->group("");
   }
@@ -45,7 +46,8 @@ Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
     if (std::ranges::count(values, values.front()) < std::ssize(values)) {
       throw InputError("{} is given more than once: {}", name, fmt::join(values, ", "));
     }
-    if (values.front().starts_with("--")) throw InputError("{} needs a value: {}", name, spec.value);
+    if (values.front().starts_with("--"))
+      throw InputError("{} needs a value: {}", name, spec.value);
     options.set(spec.name, {values.front(), name});
   }
   return options;
@@ -82,7 +84,8 @@ std::variant<Request, Reply> parse_command_line(std::span<const char* const> arg
   Request request;
   for (const Command& command : all_commands()) {
     CLI::App* sub = parser.add_subcommand(command.name, command.description)->group("Commands");
-    sub->footer("Examples:\n" + command.examples + "\n'halogrid --help' lists the options for the whole run.");
+    sub->footer("Examples:\n" + command.examples +
+                "\n'halogrid --help' lists the options for the whole run.");
     declare(*sub, command.options);
     // An immediate callback lets a command repeat: its options are cleared for each use.
     sub->immediate_callback()->callback([&request, &command, sub] {
@@ -108,7 +111,8 @@ std::variant<Request, Reply> parse_command_line(std::span<const char* const> arg
 
 std::string quote_command_line(std::span<const char* const> arguments) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   std::vector<std::string> words;
   for (const std::string word : arguments) {

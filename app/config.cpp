@@ -23,14 +23,16 @@ toml::table parse_file(const std::filesystem::path& path) {
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError("cannot read the config {}: {}", path.string(), error.message());
   if (size > largest_config) {
-    throw InputError("the config {} is larger than {}", path.string(), format_bytes(largest_config));
+    throw InputError("the config {} is larger than {}", path.string(),
+                     format_bytes(largest_config));
   }
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot read the config {}: {}", path.string(), errno_text());
   try {
     return toml::parse(file);
   } catch (const toml::parse_error& failure) {
-    throw InputError("{}, line {}: {}", path.string(), failure.source().begin.line, failure.description());
+    throw InputError("{}, line {}: {}", path.string(), failure.source().begin.line,
+                     failure.description());
   }
 }
 
@@ -50,7 +52,8 @@ std::optional<std::string> scalar_text(const toml::node& node) {
 std::optional<std::string> option_text(const toml::node& node, const OptionSpec& spec) {
   if (!node.is_array() || !spec.value.ends_with("LIST")) return scalar_text(node);
   std::vector<std::string> entries;
-  for (const toml::node& entry : *node.as_array()) entries.push_back(scalar_text(entry).value_or("?"));
+  for (const toml::node& entry : *node.as_array())
+    entries.push_back(scalar_text(entry).value_or("?"));
   return fmt::to_string(fmt::join(entries, ","));
 }
 
@@ -90,25 +93,29 @@ class ConfigReader {
 
   void add_step(const Command& command, const toml::node& table) {
     Step& step = steps_[table.source().begin] = {&command, {}};
-    for (const auto& [key, node] : *table.as_table()) add_option(step.options, key.str(), node, &command);
+    for (const auto& [key, node] : *table.as_table())
+      add_option(step.options, key.str(), node, &command);
   }
 
   /// `command` is null at the top level.
-  void add_option(Options& options, std::string_view key, const toml::node& node, const Command* command) const {
+  void add_option(Options& options, std::string_view key, const toml::node& node,
+                  const Command* command) const {
     std::string name(key);
     std::ranges::replace(name, '_', '-');
     const std::vector<OptionSpec>& specs = command != nullptr ? command->options : job_options();
     const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
     if (spec == specs.end() || name == "config") {
       throw InputError("{}: unknown key '{}'{}{}", place(node), key,
-                       command != nullptr ? fmt::format(" in [{}]", command->name) : "", advice(name, command));
+                       command != nullptr ? fmt::format(" in [{}]", command->name) : "",
+                       advice(name, command));
     }
 
     const std::string origin = fmt::format("{}: {}", place(node), key);
     if (options.has(name)) throw InputError("{} is given twice", origin);
     std::optional<std::string> text = option_text(node, *spec);
     if (!text || text->find('\0') != std::string::npos) {
-      throw InputError("{} must be {}", origin, spec->value.empty() ? "true or false" : spec->value);
+      throw InputError("{} must be {}", origin,
+                       spec->value.empty() ? "true or false" : spec->value);
     }
     if (spec->value == "FILE" && !text->empty()) text = (path_.parent_path() / *text).string();
     options.set(name, {*text, origin});
@@ -125,7 +132,8 @@ class ConfigReader {
       if (offers(other.options)) return fmt::format("; it belongs in [{}]", other.name);
       if (command == nullptr) names.push_back(other.name);
     }
-    for (const OptionSpec& spec : command != nullptr ? command->options : job_options()) names.push_back(spec.name);
+    for (const OptionSpec& spec : command != nullptr ? command->options : job_options())
+      names.push_back(spec.name);
     return suggestion(name, names);
   }
 
@@ -140,7 +148,8 @@ void write_options(std::ostream& out, const std::vector<Attribute>& options) {
     std::visit(
         [&]<class T>(const T& value) {
           if constexpr (std::is_same_v<T, std::string>) {
-            out << toml::toml_formatter(toml::value<T>(value), toml::format_flags::allow_unicode_strings);
+            out << toml::toml_formatter(toml::value<T>(value),
+                                        toml::format_flags::allow_unicode_strings);
           } else {
             out << fmt::to_string(value);
           }
@@ -175,7 +184,8 @@ Request merge(Request config, const Request& command_line) {
   return config;
 }
 
-std::string write_config(const std::vector<Attribute>& options, const std::vector<ConfigTable>& tables) {
+std::string write_config(const std::vector<Attribute>& options,
+                         const std::vector<ConfigTable>& tables) {
   std::ostringstream out;
   write_options(out, options);
   for (const ConfigTable& table : tables) {

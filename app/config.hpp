@@ -21,6 +21,7 @@ struct ConfigTable {
   std::vector<Attribute> options;
 };
 
-std::string write_config(const std::vector<Attribute>& options, const std::vector<ConfigTable>& tables);
+std::string write_config(const std::vector<Attribute>& options,
+                         const std::vector<ConfigTable>& tables);
 
 }  // namespace halogrid::app

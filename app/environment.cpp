@@ -43,18 +43,19 @@ std::optional<LoneTask> detect_lone_task(const Communicator& world) {
     const std::string tasks = variable(size);
     if (tasks.empty()) continue;
     if (tasks == "1") break;
-    return LoneTask{
-        .is_first = variable(rank).empty() || variable(rank) == "0",
-        .message = fmt::format("the launcher started {} tasks ({}), but each is an MPI job of its own; "
-                               "use srun --mpi=pmix, or the mpirun that belongs to {}",
-                               tasks, size, mpi_version())};
+    return LoneTask{.is_first = variable(rank).empty() || variable(rank) == "0",
+                    .message = fmt::format(
+                        "the launcher started {} tasks ({}), but each is an MPI job of its own; "
+                        "use srun --mpi=pmix, or the mpirun that belongs to {}",
+                        tasks, size, mpi_version())};
   }
   return std::nullopt;
 }
 
 std::string default_output_name() {
   const std::string job = job_id();
-  const std::string stem = job.empty() ? fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr))) : job;
+  const std::string stem =
+      job.empty() ? fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr))) : job;
   return fmt::format("halogrid-{}-{}.h5", stem, random_tag());
 }
 

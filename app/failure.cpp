@@ -54,7 +54,7 @@ extern "C" void on_fatal_signal(int signal) {
 void install_failure_handlers() {
   std::set_terminate(on_uncaught_exception);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    struct sigaction action {};
+    struct sigaction action{};
     check_system(sigaction(signal, nullptr, &action), "sigaction");
     // As under nohup.
     if (action.sa_handler == SIG_IGN) continue;

@@ -33,7 +33,8 @@ JacobiSettings parse_settings(const Options& options) {
   if (settings.sweeps || settings.tolerance) return settings;
   if (options.has("input")) throw InputError("jacobi --input needs --sweeps or --tolerance");
   // On `ones` the values quadruple with every sweep.
-  settings.sweeps = options.get("problem", [](const std::string& name) { return name; }) == "ones" ? 4 : 1000;
+  settings.sweeps =
+      options.get("problem", [](const std::string& name) { return name; }) == "ones" ? 4 : 1000;
   return settings;
 }
 
@@ -42,7 +43,8 @@ struct Verdict {
   std::string text;
 };
 
-Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings, bool single_precision) {
+Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings,
+                   bool single_precision) {
   const std::string residual = fmt::format("relative residual {:.6e}", result.relative_residual);
   const double tolerance = settings.tolerance.value_or(0);
   switch (result.outcome) {
@@ -51,17 +53,21 @@ Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings, b
     case Outcome::converged:
       return {"ok", fmt::format("converged: {} is within {}", residual, tolerance)};
     case Outcome::out_of_sweeps:
-      return {"not_converged", fmt::format("not converged: {} is above {} after the last sweep", residual, tolerance)};
+      return {"not_converged", fmt::format("not converged: {} is above {} after the last sweep",
+                                           residual, tolerance)};
     case Outcome::stalled:
       return {"stalled", fmt::format("stalled: {} is above {} and no longer falls; it may need {}a "
                                      "smaller --omega, or the system may have no solution",
-                                     residual, tolerance, single_precision ? "f64 or " : "a larger tolerance or ")};
+                                     residual, tolerance,
+                                     single_precision ? "f64 or " : "a larger tolerance or ")};
     case Outcome::diverged:
       break;
   }
-  return {"diverged", fmt::format("diverged: {}; Jacobi is sure to converge only with a dominant "
-                                  "diagonal and --omega at most 1",
-                                  std::isfinite(result.relative_residual) ? residual : "the residual is not finite")};
+  return {"diverged",
+          fmt::format(
+              "diverged: {}; Jacobi is sure to converge only with a dominant "
+              "diagonal and --omega at most 1",
+              std::isfinite(result.relative_residual) ? residual : "the residual is not finite")};
 }
 
 double gcells_per_second(const GridShape& shape, Index sweeps, double seconds) {
@@ -78,9 +84,11 @@ class JacobiProgress {
   void operator()(Index sweeps, double residual) {
     if (sweeps == 0) last_residual_ = residual;
     if (sweeps == 0 || !progress_.due()) return;
-    double sweeps_left = settings_.sweeps ? static_cast<double>(*settings_.sweeps - sweeps) : HUGE_VAL;
+    double sweeps_left =
+        settings_.sweeps ? static_cast<double>(*settings_.sweeps - sweeps) : HUGE_VAL;
     if (settings_.tolerance && residual < last_residual_) {
-      const double decay = std::log(last_residual_ / residual) / static_cast<double>(sweeps - last_sweeps_);
+      const double decay =
+          std::log(last_residual_ / residual) / static_cast<double>(sweeps - last_sweeps_);
       sweeps_left = std::min(sweeps_left, std::log(residual / *settings_.tolerance) / decay);
     }
     const double seconds = progress_.seconds();
@@ -103,7 +111,8 @@ class JacobiProgress {
 template <class T>
 class JacobiWorkload final : public Workload {
  public:
-  explicit JacobiWorkload(const Options& options) : problem_(options), settings_(parse_settings(options)) {}
+  explicit JacobiWorkload(const Options& options)
+      : problem_(options), settings_(parse_settings(options)) {}
 
   Preparation prepare(const Context& context) override {
     system_ = problem_.open(context.executor);
@@ -128,7 +137,8 @@ class JacobiWorkload final : public Workload {
       return jacobi.run(std::ref(progress));
     }();
     if (!context.summary_only) {
-      file.write_field({group + "/solution", "units of rhs / units of center"}, plan_->grid, jacobi.solution());
+      file.write_field({group + "/solution", "units of rhs / units of center"}, plan_->grid,
+                       jacobi.solution());
     }
     return make_report(group, std::move(result));
   }
@@ -157,12 +167,15 @@ class JacobiWorkload final : public Workload {
         {"omega", structure.omega},
         {"kernel", structure.description()},
         {"sweeps_per_pass", Index{plan_->grid.depth}}};
-    report.record.details.push_back({"history/iteration", "sweeps", std::move(result.history_iterations)});
-    report.record.details.push_back({"history/residual_norm", "units of rhs", std::move(result.history_norms)});
-    report.summary = fmt::format("{}: {}, nx {}, ny {}, {}, omega {}, {}\n  {} sweeps in {}: {:.1f} GCell/s\n  {}\n",
-                                 group, system_->name(), shape.nx, shape.ny, precision_name<T>(),
-                                 structure.omega, structure.description(), result.iterations,
-                                 format_duration(result.seconds), rate, verdict.text);
+    report.record.details.push_back(
+        {"history/iteration", "sweeps", std::move(result.history_iterations)});
+    report.record.details.push_back(
+        {"history/residual_norm", "units of rhs", std::move(result.history_norms)});
+    report.summary = fmt::format(
+        "{}: {}, nx {}, ny {}, {}, omega {}, {}\n  {} sweeps in {}: {:.1f} GCell/s\n  {}\n", group,
+        system_->name(), shape.nx, shape.ny, precision_name<T>(), structure.omega,
+        structure.description(), result.iterations, format_duration(result.seconds), rate,
+        verdict.text);
     if (verdict.status != "ok") report.failure = verdict.text;
     return report;
   }
@@ -183,13 +196,14 @@ Command jacobi_command() {
                   {"check-every", "K", "Sweeps between residual checks (100)"},
                   {"omega", "W", "The weight of each update (1; 0.9 on a closed box)"},
                   precision_option()});
-  return {.name = "jacobi",
-          .description = "Run Jacobi sweeps on a five-point system",
-          .examples =
-              "  mpirun -np 4 halogrid jacobi --problem laplace --nx 16382 --ny 16382 --sweeps 1000\n"
-              "  halogrid jacobi --input system.h5 --periodic x --tolerance 1e-6 -o run.h5\n",
-          .options = options,
-          .make = make_in_precision<JacobiWorkload>};
+  return {
+      .name = "jacobi",
+      .description = "Run Jacobi sweeps on a five-point system",
+      .examples =
+          "  mpirun -np 4 halogrid jacobi --problem laplace --nx 16382 --ny 16382 --sweeps 1000\n"
+          "  halogrid jacobi --input system.h5 --periodic x --tolerance 1e-6 -o run.h5\n",
+      .options = options,
+      .make = make_in_precision<JacobiWorkload>};
 }
 
 }  // namespace halogrid::app

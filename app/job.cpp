@@ -41,14 +41,16 @@ class Job {
         placement_(place(world, settings_)),
         watchdog_(settings_.timeout, abandon),
         transport_(make_transport()),
-        context_{.executor = {world, *placement_.device, *transport_, watchdog_, settings_.loopback_halos},
+        context_{.executor = {world, *placement_.device, *transport_, watchdog_,
+                              settings_.loopback_halos},
                  .ranks = placement_.ranks,
                  .summary_only = settings_.summary_only},
         tasks_(std::move(tasks)) {}
 
   ExitCode run(const std::string& command_line, bool list_devices) {
     JobRecord record{.attributes = provenance(device()), .ranks = placement_.ranks, .groups = {}};
-    record.attributes.insert(record.attributes.begin(), {"format_version", ResultFile::format_version});
+    record.attributes.insert(record.attributes.begin(),
+                             {"format_version", ResultFile::format_version});
     record.attributes.push_back({"command_line", command_line});
     if (list_devices) print(describe_ranks(placement_.ranks));
 
@@ -74,7 +76,8 @@ class Job {
     const DeviceInfo& device = placement.device->info();
     agree(world, [&] { static_cast<void>(settings.transport_for(device)); });
     if (device.is_gpu) {
-      set_failure_origin(fmt::format("rank {} on {}, GPU {} ({})", world.rank(), host_name(), device.ordinal, device.pci_id));
+      set_failure_origin(fmt::format("rank {} on {}, GPU {} ({})", world.rank(), host_name(),
+                                     device.ordinal, device.pci_id));
     } else if (settings.device_choice == DeviceChoice::automatic && world.is_root()) {
       std::cerr << fmt::format("halogrid: {}; running on the CPU\n",
                                with_cuda ? "no rank has a GPU" : "built without CUDA");
@@ -143,13 +146,15 @@ class Job {
 
 }  // namespace
 
-ExitCode run_job(const Communicator& world, const Request& request, const std::string& command_line) {
+ExitCode run_job(const Communicator& world, const Request& request,
+                 const std::string& command_line) {
   std::optional<JobSettings> settings;
   std::vector<Task> tasks;
   agree(world, [&] {
     settings.emplace(request.options);
     if (request.steps.empty()) {
-      throw InputError("nothing to do: name a command, as in 'halogrid jacobi'; see halogrid --help");
+      throw InputError(
+          "nothing to do: name a command, as in 'halogrid jacobi'; see halogrid --help");
     }
     tasks = make_tasks(request);
   });

@@ -19,7 +19,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     std::size_t diagonal = distances[0]++;
     for (std::size_t j = 1; j <= to.size(); ++j) {
       const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = std::exchange(distances[j], std::min({replaced, distances[j] + 1, distances[j - 1] + 1}));
+      diagonal =
+          std::exchange(distances[j], std::min({replaced, distances[j] + 1, distances[j - 1] + 1}));
     }
   }
   return distances.back();
@@ -41,16 +42,20 @@ void Options::check_exclusions(std::span<const OptionSpec> specs) const {
   for (const OptionSpec& spec : specs) {
     for (const std::string& excluded : spec.excludes) {
       if (!has(spec.name) || !has(excluded)) continue;
-      throw InputError("{} cannot go with {}", given_.at(spec.name).origin, given_.at(excluded).origin);
+      throw InputError("{} cannot go with {}", given_.at(spec.name).origin,
+                       given_.at(excluded).origin);
     }
   }
 }
 
-bool Options::flag(const std::string& name) const { return choice(name, {"true", "false"}) == "true"; }
+bool Options::flag(const std::string& name) const {
+  return choice(name, {"true", "false"}) == "true";
+}
 
 std::optional<std::string> Options::path(const std::string& name) const {
   return get(name, [](const std::string& text) {
-    if (text.empty() || text.ends_with('/')) throw InputError("'{}' is not the name of a file", text);
+    if (text.empty() || text.ends_with('/'))
+      throw InputError("'{}' is not the name of a file", text);
     return text;
   });
 }

@@ -64,8 +64,8 @@ class Options {
   [[nodiscard]] bool flag(const std::string& name) const;
   [[nodiscard]] std::optional<std::string> path(const std::string& name) const;
   [[nodiscard]] std::optional<Index> count(const std::string& name, Index least, Index most) const;
-  [[nodiscard]] std::optional<std::string> choice(const std::string& name,
-                                                  const std::vector<std::string_view>& choices) const;
+  [[nodiscard]] std::optional<std::string> choice(
+      const std::string& name, const std::vector<std::string_view>& choices) const;
 
  private:
   std::map<std::string, Given> given_;

@@ -6,15 +6,17 @@
 namespace halogrid::app {
 
 std::vector<OptionSpec> ProblemOptions::specs() {
-  return {{"problem", "NAME", "poisson (the default), laplace, dipole or ones", {"input", "periodic"}},
-          {"nx", "N", "Unknowns in a row (ny; else 8192 on a GPU, 1024 on a CPU)"},
-          {"ny", "N", "Rows (nx)"},
-          {"input", "FILE", "HDF5 with center, west, east, south, north, rhs and perhaps x0"},
-          {"periodic", "x|y|xy", "The axes on which the input wraps around"}};
+  return {
+      {"problem", "NAME", "poisson (the default), laplace, dipole or ones", {"input", "periodic"}},
+      {"nx", "N", "Unknowns in a row (ny; else 8192 on a GPU, 1024 on a CPU)"},
+      {"ny", "N", "Rows (nx)"},
+      {"input", "FILE", "HDF5 with center, west, east, south, north, rhs and perhaps x0"},
+      {"periodic", "x|y|xy", "The axes on which the input wraps around"}};
 }
 
 ProblemOptions::ProblemOptions(const Options& options)
-    : builtin_(options.choice("problem", {builtin_names.begin(), builtin_names.end()}).value_or("poisson")),
+    : builtin_(options.choice("problem", {builtin_names.begin(), builtin_names.end()})
+                   .value_or("poisson")),
       input_(options.path("input")),
       nx_(options.count("nx", 1, GridShape::max_nx)),
       ny_(options.count("ny", 1, GridShape::max_ny)),

@@ -47,7 +47,8 @@ class CpuDevice final : public Device {
     constexpr Index huge_page = Index{2} << 20;
     const Index alignment = bytes >= huge_page ? huge_page : 256;
     const auto size = static_cast<std::size_t>(round_up(bytes, alignment));
-    auto* data = static_cast<std::byte*>(std::aligned_alloc(static_cast<std::size_t>(alignment), size));
+    auto* data =
+        static_cast<std::byte*>(std::aligned_alloc(static_cast<std::size_t>(alignment), size));
     if (data == nullptr) throw RunError("out of memory while allocating {}", format_bytes(bytes));
     // Only advice: a system without huge pages refuses it, and nothing is lost.
     if (alignment == huge_page) static_cast<void>(madvise(data, size, MADV_HUGEPAGE));

@@ -73,7 +73,9 @@ class CudaDevice final : public Device {
   }
 
   void mark() override { check(cudaEventRecord(mark_.get(), main_.get()), "cudaEventRecord"); }
-  void wait_for_mark() override { check(cudaEventSynchronize(mark_.get()), "cudaEventSynchronize"); }
+  void wait_for_mark() override {
+    check(cudaEventSynchronize(mark_.get()), "cudaEventSynchronize");
+  }
 
   void synchronize(Stream stream) override {
     check(cudaStreamSynchronize(native(stream)), "cudaStreamSynchronize");

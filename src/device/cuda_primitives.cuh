@@ -19,6 +19,13 @@ struct alignas(packet_bytes) Packet {
   std::array<T, size> values;
 };
 
+/// Says that the target is global memory, so that loads from shared memory may move past it.
+template <class T>
+__device__ void store_packet(Packet<T>* target, const Packet<T>& packet) {
+  __builtin_assume(__isGlobal(target));
+  *target = packet;
+}
+
 __device__ inline void add_atomically(std::uint64_t& word, std::uint64_t amount) {
   atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount);
 }

@@ -44,8 +44,10 @@ std::vector<DeviceInfo> find_gpus(const Communicator& world, DeviceChoice choice
   agree(world, [&] {
     if (!gpus.empty()) return;
     if (without < world.size()) {
-      throw InputError("{} of {} ranks see no GPU, the first being rank {} on {}; give every rank "
-                       "a GPU, or use --device cpu", without, world.size(), world.rank(), host_name());
+      throw InputError(
+          "{} of {} ranks see no GPU, the first being rank {} on {}; give every rank "
+          "a GPU, or use --device cpu",
+          without, world.size(), world.rank(), host_name());
     }
     if (choice == DeviceChoice::gpu) {
       throw InputError("--device gpu, but {}",
@@ -55,7 +57,8 @@ std::vector<DeviceInfo> find_gpus(const Communicator& world, DeviceChoice choice
   return gpus;
 }
 
-RankView view_of_node(int rank, const std::vector<int>& cores, const std::vector<DeviceInfo>& gpus) {
+RankView view_of_node(int rank, const std::vector<int>& cores,
+                      const std::vector<DeviceInfo>& gpus) {
   RankView view{.rank = rank, .cores = {}, .gpus = {}};
   for (const DeviceInfo& gpu : gpus) view.gpus.push_back({.uuid = gpu.uuid, .cores = {}});
   if (gpus.size() == 1) return view;
@@ -84,9 +87,10 @@ std::unique_ptr<Device> open_gpu(const Communicator& world, const Communicator& 
 
 /// Ranks with cores in common divide them, so that threads never outnumber cores.
 std::unique_ptr<Device> open_cpu(const Communicator& node, const std::vector<int>& cores) {
-  const auto sharers = std::ranges::count_if(gather(node, cores), [&](const std::vector<int>& other) {
-    return std::ranges::find_first_of(other, cores) != other.end();
-  });
+  const auto sharers =
+      std::ranges::count_if(gather(node, cores), [&](const std::vector<int>& other) {
+        return std::ranges::find_first_of(other, cores) != other.end();
+      });
   const auto threads = static_cast<int>(std::ssize(cores) / sharers);
   return cpu::open_device(std::clamp(threads, 1, omp_get_max_threads()), node.size());
 }

@@ -6,8 +6,8 @@ namespace detail {
 
 #ifdef __x86_64__
 template <class Work>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void with_avx512(
-    const Work& work) {
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"),
+  gnu::flatten]] void with_avx512(const Work& work) {
   work();
 }
 

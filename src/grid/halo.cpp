@@ -6,7 +6,8 @@
 
 namespace halogrid {
 
-Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pitch, Index cell_bytes)
+Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pitch,
+           Index cell_bytes)
     : device_(&executor.device),
       origin_(static_cast<std::byte*>(origin)),
       pitch_bytes_(pitch * cell_bytes),
@@ -17,8 +18,10 @@ Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pi
   Messages messages;
   for (const RowTransfer& transfer : plan_halo(grid)) {
     // Rows travel with their halo columns, which makes a transfer one run of bytes.
-    std::byte* from = transfer.from_rank == grid.rank ? at(transfer.from_row, -grid.halo_columns()) : nullptr;
-    std::byte* to = transfer.to_rank == grid.rank ? at(transfer.to_row, -grid.halo_columns()) : nullptr;
+    std::byte* from =
+        transfer.from_rank == grid.rank ? at(transfer.from_row, -grid.halo_columns()) : nullptr;
+    std::byte* to =
+        transfer.to_rank == grid.rank ? at(transfer.to_row, -grid.halo_columns()) : nullptr;
     const Index bytes = transfer.rows * pitch_bytes_;
     if (from != nullptr && to != nullptr && !executor.loopback_halos) {
       own_rows_.push_back({.to = to, .from = from, .bytes = bytes});
@@ -38,8 +41,8 @@ void Halo::wrap_columns(Range rows, Stream stream) const {
   // One turn, unless the grid is narrower than its halo.
   for (Index done = 0; done < wrapped_columns_; done += width_) {
     const Index count = std::min(width_, wrapped_columns_ - done);
-    for (const auto& [to, from] : {std::pair{width_ + done, Index{0}},
-                                   std::pair{-done - count, width_ - count}}) {
+    for (const auto& [to, from] :
+         {std::pair{width_ + done, Index{0}}, std::pair{-done - count, width_ - count}}) {
       device_->copy({.to = at(rows.begin, to),
                      .from = at(rows.begin, from),
                      .bytes = count * cell_bytes_,

@@ -7,7 +7,8 @@ namespace {
 
 class MpiChannel final : public Channel {
  public:
-  MpiChannel(const Communicator& world, Device& device, Watchdog& watchdog, const Messages& messages)
+  MpiChannel(const Communicator& world, Device& device, Watchdog& watchdog,
+             const Messages& messages)
       : world_(world),
         device_(device),
         watchdog_(watchdog),
@@ -25,8 +26,9 @@ class MpiChannel final : public Channel {
     requests_.clear();
     post(receives_, MPI_Irecv, "MPI_Irecv");
     post(sends_, MPI_Isend, "MPI_Isend");
-    check_mpi(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
-              "MPI_Waitall");
+    check_mpi(
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+        "MPI_Waitall");
 
     for (const auto& [message, host] : receives_) {
       device_.copy({.to = message.data, .from = host.data(), .bytes = message.bytes}, stream);

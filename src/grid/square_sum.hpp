@@ -40,7 +40,9 @@ struct SumTarget {
 class SquareSum {
  public:
   explicit SquareSum(const Executor& executor)
-      : executor_(executor), scratch_(executor.device, 1), result_(executor.device, 1, Memory::host) {}
+      : executor_(executor),
+        scratch_(executor.device, 1),
+        result_(executor.device, 1, Memory::host) {}
 
   [[nodiscard]] SumTarget target() const { return {scratch_.data(), result_.data()}; }
 

@@ -13,9 +13,11 @@ double segment_sum(const Cells& cells, Index row, Range columns) {
   std::array<double, segment_columns> storage;
   double* values = storage.data();
   const bool rim_row = row == 0 || row == cells.height - 1;
-  const Range inside = rim_row ? Range{columns.end, columns.end} : columns.within({1, cells.width - 1});
+  const Range inside =
+      rim_row ? Range{columns.end, columns.end} : columns.within({1, cells.width - 1});
 #pragma omp simd
-  for (Index j = inside.begin; j < inside.end; ++j) values[j - columns.begin] = cells.inside(row, j);
+  for (Index j = inside.begin; j < inside.end; ++j)
+    values[j - columns.begin] = cells.inside(row, j);
   for (const Range rim : {Range{columns.begin, inside.begin}, Range{inside.end, columns.end}}) {
     for (Index j = rim.begin; j < rim.end; ++j) values[j - columns.begin] = cells.on_rim(row, j);
   }
@@ -25,7 +27,8 @@ double segment_sum(const Cells& cells, Index row, Range columns) {
   std::array<double, segment_lanes> lanes{};
   for (const double* group = values; group < values + padded; group += segment_lanes) {
 #pragma omp simd
-    for (std::size_t l = 0; l < segment_lanes; ++l) lanes[l] = std::fma(group[l], group[l], lanes[l]);
+    for (std::size_t l = 0; l < segment_lanes; ++l)
+      lanes[l] = std::fma(group[l], group[l], lanes[l]);
   }
   for (std::size_t half = segment_lanes / 2; half > 0; half /= 2) {
     for (std::size_t l = 0; l < half; ++l) lanes[l] += lanes[l + half];

@@ -29,7 +29,8 @@ __device__ double segment_sums(const Cells& cells, int first_row, int first_colu
       for (int r = 0; r < Rows; ++r) values[r] = cells.inside(Index{first_row} + r, column);
     } else if (column < width) {
 #pragma unroll
-      for (int r = 0; r < Rows; ++r) values[r] = cells.on_rim(min(first_row + r, height - 1), column);
+      for (int r = 0; r < Rows; ++r)
+        values[r] = cells.on_rim(min(first_row + r, height - 1), column);
     }
 #pragma unroll
     for (int r = 0; r < Rows; ++r) sums[r] = fma(values[r], values[r], sums[r]);
@@ -95,10 +96,11 @@ void sum_squares(const Device& device, const Cells& cells, SumTarget target) {
   static_assert(ExactSum::word_count <= sum_block_warps * warp_size);
   constexpr Index blocks_per_unit = 32;
   const Index tasks = ceil_div(cells.width, segment_columns) * ceil_div(cells.height, Rows);
-  const auto blocks = static_cast<unsigned>(
-      std::clamp<Index>(ceil_div(tasks, sum_block_warps), 1, device.info().units * blocks_per_unit));
+  const auto blocks = static_cast<unsigned>(std::clamp<Index>(
+      ceil_div(tasks, sum_block_warps), 1, device.info().units * blocks_per_unit));
   sum_squares_kernel<Rows>
-      <<<blocks, sum_block_warps * warp_size, 0, native_stream(device, Stream::main)>>>(cells, target);
+      <<<blocks, sum_block_warps * warp_size, 0, native_stream(device, Stream::main)>>>(cells,
+                                                                                        target);
   check(cudaGetLastError(), "launching the sum of squares");
 }
 

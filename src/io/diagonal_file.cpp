@@ -23,7 +23,8 @@ hdf5::Handle open_file(const std::filesystem::path& path) {
   }
   const hdf5::Handle file_access = hdf5::new_file_access();
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access.get());
-  if (file < 0) throw InputError("{} is not a readable HDF5 file: {}", path.string(), hdf5::last_error());
+  if (file < 0)
+    throw InputError("{} is not a readable HDF5 file: {}", path.string(), hdf5::last_error());
   return {file, "H5Fopen"};
 }
 
@@ -44,7 +45,8 @@ std::vector<Index> extents_of(const hdf5::Handle& dataset) {
   hdf5::check(dimensions, "H5Sget_simple_extent_dims");
   std::vector<Index> extents;
   for (const hsize_t size : std::span(sizes).first(static_cast<std::size_t>(dimensions))) {
-    extents.push_back(static_cast<Index>(std::min<hsize_t>(size, std::numeric_limits<Index>::max())));
+    extents.push_back(
+        static_cast<Index>(std::min<hsize_t>(size, std::numeric_limits<Index>::max())));
   }
   return extents;
 }
@@ -56,7 +58,8 @@ class StoredSystem final : public System {
     for (const Term term : all_terms) open_term(term);
     if (!first_array_) {
       if (!file.nx || !file.ny) {
-        throw InputError("{}: every dataset is a scalar, so --nx and --ny must give the size", name_);
+        throw InputError("{}: every dataset is a scalar, so --nx and --ny must give the size",
+                         name_);
       }
       shape_ = {.nx = *file.nx, .ny = *file.ny};
     }
@@ -87,15 +90,17 @@ class StoredSystem final : public System {
     const char* name = term_names[term];
     if (H5Lexists(file_.get(), name, H5P_DEFAULT) == 0) {
       if (term != Term::start) {
-        throw InputError("{} has no dataset '{}'; it needs center, west, east, south, north and rhs",
-                         name_, name);
+        throw InputError(
+            "{} has no dataset '{}'; it needs center, west, east, south, north and rhs", name_,
+            name);
       }
       scalars_[term] = 0;
       return;
     }
     const hdf5::Handle access = new_dataset_access();
     const hid_t dataset = H5Dopen2(file_.get(), name, access.get());
-    if (dataset < 0) throw InputError("{}: cannot open '{}' as a dataset: {}", name_, name, hdf5::last_error());
+    if (dataset < 0)
+      throw InputError("{}: cannot open '{}' as a dataset: {}", name_, name, hdf5::last_error());
     datasets_[term] = hdf5::Handle(dataset, "H5Dopen2");
 
     const hdf5::Handle type(H5Dget_type(dataset), "H5Dget_type");
@@ -129,7 +134,8 @@ class StoredSystem final : public System {
   }
 
   void read_selection(Term term, hid_t memory_space, hid_t file_space, double* values) const {
-    if (H5Dread(datasets_[term].get(), H5T_NATIVE_DOUBLE, memory_space, file_space, H5P_DEFAULT, values) < 0) {
+    if (H5Dread(datasets_[term].get(), H5T_NATIVE_DOUBLE, memory_space, file_space, H5P_DEFAULT,
+                values) < 0) {
       throw InputError("{}: cannot read '{}': {}", name_, term_names[term], hdf5::last_error());
     }
   }

@@ -21,7 +21,9 @@ std::atomic<const char*> current_draft = nullptr;
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-File open_file(const fs::path& path, const char* mode) { return {std::fopen(path.c_str(), mode), std::fclose}; }
+File open_file(const fs::path& path, const char* mode) {
+  return {std::fopen(path.c_str(), mode), std::fclose};
+}
 
 void sync_to_disk(const fs::path& path) {
   const File file = open_file(path, "r");
@@ -64,8 +66,9 @@ Draft::Draft(const Communicator& world, const fs::path& target, bool overwrite)
   try {
     agree(world, [&] {
       if (access(path_.c_str(), W_OK) == 0) return;
-      throw InputError("rank {} on {} cannot write the output {}: {}; all ranks must share its folder",
-                       world.rank(), host_name(), target.string(), errno_text());
+      throw InputError(
+          "rank {} on {} cannot write the output {}: {}; all ranks must share its folder",
+          world.rank(), host_name(), target.string(), errno_text());
     });
   } catch (const AgreedError&) {
     discard();
@@ -95,8 +98,8 @@ void Draft::publish() const {
     throw RunError("{} appeared during the run and was left alone; this run's result is in {}",
                    target_.string(), path_.string());
   } else if (std::rename(path_.c_str(), target_.c_str()) != 0) {
-    throw RunError("cannot write {}: {}; this run's result is in {}", target_.string(), errno_text(),
-                   path_.string());
+    throw RunError("cannot write {}: {}; this run's result is in {}", target_.string(),
+                   errno_text(), path_.string());
   }
 }
 

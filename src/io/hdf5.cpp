@@ -43,7 +43,8 @@ Handle text_type() {
 Handle new_space(std::span<const Index> extents) {
   if (extents.empty()) return {H5Screate(H5S_SCALAR), "H5Screate"};
   const std::vector<hsize_t> sizes(extents.begin(), extents.end());
-  return {H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr), "H5Screate_simple"};
+  return {H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr),
+          "H5Screate_simple"};
 }
 
 Handle new_file_access() {
@@ -64,9 +65,11 @@ Selection::Selection(const Handle& dataset, const Block& block)
   check(dimensions, "H5Sget_simple_extent_ndims");
   const std::size_t skipped = dimensions == 1 ? 1 : 0;
   const std::array extents{block.rows.size(), block.columns.size()};
-  const std::array start{static_cast<hsize_t>(block.rows.begin), static_cast<hsize_t>(block.columns.begin)};
+  const std::array start{static_cast<hsize_t>(block.rows.begin),
+                         static_cast<hsize_t>(block.columns.begin)};
   const std::array count{static_cast<hsize_t>(extents[0]), static_cast<hsize_t>(extents[1])};
-  check(H5Sselect_hyperslab(file.get(), H5S_SELECT_SET, &start[skipped], nullptr, &count[skipped], nullptr),
+  check(H5Sselect_hyperslab(file.get(), H5S_SELECT_SET, &start[skipped], nullptr, &count[skipped],
+                            nullptr),
         "H5Sselect_hyperslab");
   // With the same shape on both sides, HDF5 maps chunks whole and not cell by cell.
   memory = new_space(std::span(extents).subspan(skipped));

@@ -33,7 +33,8 @@ std::vector<Attribute> rank_columns(const RankInfo& rank, Index number) {
 std::string to_json(const JobRecord& job) {
   Json root = to_object(job.attributes);
   Index number = 0;
-  for (const RankInfo& rank : job.ranks) root["ranks"].push_back(to_object(rank_columns(rank, number++)));
+  for (const RankInfo& rank : job.ranks)
+    root["ranks"].push_back(to_object(rank_columns(rank, number++)));
   for (const Group& group : job.groups) {
     Json object = to_object(group.record.attributes);
     for (const Series& series : group.record.per_rank) {

@@ -27,7 +27,8 @@ Handle boolean_type() {
 Handle type_of(const Scalar& scalar) {
   if (std::holds_alternative<bool>(scalar)) return boolean_type();
   if (std::holds_alternative<std::string>(scalar)) return hdf5::text_type();
-  return {H5Tcopy(std::holds_alternative<Index>(scalar) ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE), "H5Tcopy"};
+  return {H5Tcopy(std::holds_alternative<Index>(scalar) ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE),
+          "H5Tcopy"};
 }
 
 Cell cell_of(const Scalar& scalar) {
@@ -55,7 +56,8 @@ void write_attribute(const Handle& file, const std::string& object, const Attrib
   check(H5Awrite(handle.get(), type.get(), &cell), "H5Awrite");
 }
 
-void write_vector(const Handle& file, const DatasetUnits& dataset, hid_t type, Index size, const void* values) {
+void write_vector(const Handle& file, const DatasetUnits& dataset, hid_t type, Index size,
+                  const void* values) {
   const Handle space = hdf5::new_space(std::array{size});
   const Handle links = hdf5::new_link_creation();
   Handle handle(H5Dcreate2(file.get(), dataset.path.c_str(), type, space.get(), links.get(),
@@ -74,7 +76,8 @@ void write_ranks(const Handle& file, const std::vector<RankInfo>& ranks) {
   const std::vector<Attribute>& columns = rows.front();
   const Handle type(H5Tcreate(H5T_COMPOUND, columns.size() * sizeof(Cell)), "H5Tcreate");
   for (std::size_t c = 0; c < columns.size(); ++c) {
-    check(H5Tinsert(type.get(), columns[c].name.c_str(), c * sizeof(Cell), type_of(columns[c].value).get()),
+    check(H5Tinsert(type.get(), columns[c].name.c_str(), c * sizeof(Cell),
+                    type_of(columns[c].value).get()),
           "H5Tinsert");
   }
   std::vector<Cell> cells;
@@ -89,15 +92,18 @@ void write_group(const Handle& file, const Group& group) {
   const htri_t exists = H5Lexists(file.get(), group.name.c_str(), H5P_DEFAULT);
   check(exists, "H5Lexists");
   if (exists == 0) {
-    Handle(H5Gcreate2(file.get(), group.name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "H5Gcreate2").close();
+    Handle(H5Gcreate2(file.get(), group.name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+           "H5Gcreate2")
+        .close();
   }
-  for (const Attribute& attribute : group.record.attributes) write_attribute(file, group.name, attribute);
+  for (const Attribute& attribute : group.record.attributes)
+    write_attribute(file, group.name, attribute);
   for (const auto* list : {&group.record.per_rank, &group.record.details}) {
     for (const Series& series : *list) {
       std::visit(
           [&]<class T>(const std::vector<T>& values) {
-            write_vector(file, {group.name + "/" + series.name, series.units}, hdf5::native_type<T>(),
-                         std::ssize(values), values.data());
+            write_vector(file, {group.name + "/" + series.name, series.units},
+                         hdf5::native_type<T>(), std::ssize(values), values.data());
           },
           series.values);
     }

@@ -7,8 +7,8 @@ namespace halogrid {
 using hdf5::check;
 using hdf5::Handle;
 
-ResultFile::ResultFile(const Communicator& world, Device& device, const std::filesystem::path& target,
-                       bool overwrite)
+ResultFile::ResultFile(const Communicator& world, Device& device,
+                       const std::filesystem::path& target, bool overwrite)
     : world_(world), device_(device), draft_(world, target, overwrite) {
   const Handle access = hdf5::new_file_access();
   check(H5Pset_fapl_mpio(access.get(), world.handle(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
@@ -29,13 +29,16 @@ void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const 
                            creation.get(), H5P_DEFAULT),
                 task);
 
-  // Each rank's share is one run of the file, so independent writes lose nothing to collective ones.
-  const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)), Memory::host);
+  // Each rank's share is one run of the file, so independent writes lose nothing to collective
+  // ones.
+  const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)),
+                               Memory::host);
   for_each_slab(own, [&](const Block& block) {
     fetch(block, host.data());
     const hdf5::Selection selection(handle, block);
     device_.synchronize(Stream::main);
-    check(H5Dwrite(handle.get(), type, selection.memory.get(), selection.file.get(), H5P_DEFAULT, host.data()),
+    check(H5Dwrite(handle.get(), type, selection.memory.get(), selection.file.get(), H5P_DEFAULT,
+                   host.data()),
           task);
   });
   handle.close();

@@ -27,7 +27,8 @@ class ResultFile {
   /// Saves a grid's cells as a dataset of shape (ny, nx).
   template <class T>
   void write_field(const DatasetUnits& dataset, const Subgrid& grid, const Field<T>& field) {
-    write(dataset, hdf5::native_type<T>(), std::array{grid.shape.ny, grid.shape.nx}, grid.own_cells(),
+    write(dataset, hdf5::native_type<T>(), std::array{grid.shape.ny, grid.shape.nx},
+          grid.own_cells(),
           [&](const Block& block, void* host) { field.download(block, static_cast<T*>(host)); });
   }
 
@@ -35,10 +36,12 @@ class ResultFile {
   template <class T>
   void write_vector(const DatasetUnits& dataset, const T* values, Index size) {
     const Index first = world_.rank() * size;
-    write(dataset, hdf5::native_type<T>(), std::array{world_.size() * size}, {{0, 1}, {first, first + size}},
-          [&](const Block& block, void* host) {
-            device_.copy({.to = host, .from = values + (block.columns.begin - first),
-                          .bytes = block.cells() * size_of<T>}, Stream::main);
+    write(dataset, hdf5::native_type<T>(), std::array{world_.size() * size},
+          {{0, 1}, {first, first + size}}, [&](const Block& block, void* host) {
+            device_.copy({.to = host,
+                          .from = values + (block.columns.begin - first),
+                          .bytes = block.cells() * size_of<T>},
+                         Stream::main);
           });
   }
 

@@ -9,7 +9,8 @@
 namespace halogrid {
 namespace {
 
-constexpr PerTerm<double> uniform_terms(double center, double neighbours, double rhs, double start) {
+constexpr PerTerm<double> uniform_terms(double center, double neighbours, double rhs,
+                                        double start) {
   return {{center, neighbours, neighbours, neighbours, neighbours, rhs, start}};
 }
 
@@ -72,7 +73,8 @@ class Laplace final : public Uniform {
 /// A source and a sink in a box whose walls let nothing through.
 class Dipole final : public Uniform {
  public:
-  Dipole(Index nx, Index ny) : Uniform("dipole", {.nx = nx, .ny = ny}, uniform_terms(4, -1, 0, 0)) {}
+  Dipole(Index nx, Index ny)
+      : Uniform("dipole", {.nx = nx, .ny = ny}, uniform_terms(4, -1, 0, 0)) {}
 
   [[nodiscard]] bool uniform_inside() const override { return false; }
 

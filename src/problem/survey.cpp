@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/scramble.hpp"
 #include "device/vectorised.hpp"
 #include "grid/partition.hpp"
 #include "problem/slab.hpp"
@@ -52,7 +53,8 @@ Scan scan(const double* values, Index count) {
 
 class Surveyor {
  public:
-  explicit Surveyor(const System& system) : system_(system), shape_(system.shape()), slab_(system) {}
+  explicit Surveyor(const System& system)
+      : system_(system), shape_(system.shape()), slab_(system) {}
 
   [[nodiscard]] const Survey& survey() const { return survey_; }
 
@@ -63,7 +65,7 @@ class Surveyor {
         values[term] = slab_.read(term, block);
         visit_term(term, block, values[term]);
       }
-      survey_.leaks = survey_.leaks || leaks(block, values);
+      if (!survey_.leaks) look_for_leaks(block, values);
     });
   }
 
@@ -71,13 +73,15 @@ class Surveyor {
   void visit_term(Term term, const Block& block, const double* values) {
     const Scan all = scan(values, block.cells());
     if (!all.finite) {
-      refuse(term, block, values, [](double value) { return !std::isfinite(value); },
-             "every value must be finite");
+      refuse(
+          term, block, values, [](double value) { return !std::isfinite(value); },
+          "every value must be finite");
     }
     if (term == Term::center) {
       if (all.smallest_magnitude == 0) {
-        refuse(term, block, values, [](double value) { return value == 0; },
-               "Jacobi divides by the diagonal, so it must not be zero");
+        refuse(
+            term, block, values, [](double value) { return value == 0; },
+            "Jacobi divides by the diagonal, so it must not be zero");
       }
       survey_.smallest_center = std::min(survey_.smallest_center, all.smallest_magnitude);
     }
@@ -90,7 +94,8 @@ class Surveyor {
     const Range columns = region.columns.within(block.columns).shifted(-block.columns.begin);
     for (Index row = rows.begin; row < rows.end && !columns.empty() && inside.uniform(); ++row) {
       if (all.extremes.uniform()) return inside.include(all.extremes);
-      inside.include(scan(values + row * block.columns.size() + columns.begin, columns.size()).extremes);
+      inside.include(
+          scan(values + row * block.columns.size() + columns.begin, columns.size()).extremes);
     }
   }
 
@@ -104,24 +109,35 @@ class Surveyor {
                      block.columns.begin + at % block.columns.size(), rule);
   }
 
-  [[nodiscard]] bool leaks(const Block& block, const PerTerm<const double*>& values) const {
-    PerTerm<Block> regions;
-    for (const Term term : neighbour_terms) regions[term] = inside_of(term, shape_);
+  void look_for_leaks(const Block& block, const PerTerm<const double*>& values) {
     Index at = 0;
     for (Index row = block.rows.begin; row < block.rows.end; ++row) {
       for (Index column = block.columns.begin; column < block.columns.end; ++column, ++at) {
-        double neighbours = 0;
-        for (const Term term : neighbour_terms) {
-          const bool used = regions[term].rows.contains(row) && regions[term].columns.contains(column);
-          neighbours += used ? values[term][at] : 0;
-        }
-        const double center = values[Term::center][at];
-        if (neighbours != 0 && std::abs(center + neighbours) > row_sum_tolerance * std::abs(center)) {
-          return true;
+        double sum = values[Term::center][at];
+        bool coupled = false;
+        const auto couple = [&](Term term, bool in_grid, Index face) {
+          if (!in_grid || values[term][at] == 0) return;
+          sum += values[term][at];
+          coupled = true;
+          survey_.one_way_faces ^= scramble(static_cast<std::uint64_t>(face) + 1);
+        };
+        // Cell c has the faces 2 c to its east and 2 c + 1 to its north.
+        const Index nx = shape_.nx;
+        const Index cell = row * nx + column;
+        const Index west = column > 0 ? cell - 1 : cell + nx - 1;
+        const Index south = row > 0 ? cell - nx : cell + shape_.cells() - nx;
+        couple(Term::west, shape_.periodic_x || column > 0, 2 * west);
+        couple(Term::east, shape_.periodic_x || column < nx - 1, 2 * cell);
+        couple(Term::south, shape_.periodic_y || row > 0, 2 * south + 1);
+        couple(Term::north, shape_.periodic_y || row < shape_.ny - 1, 2 * cell + 1);
+        if (!coupled) {
+          survey_.has_uncoupled_cells = true;
+        } else if (std::abs(sum) > row_sum_tolerance * std::abs(values[Term::center][at])) {
+          survey_.leaks = true;
+          return;
         }
       }
     }
-    return false;
   }
 
   const System& system_;
@@ -133,9 +149,9 @@ class Surveyor {
 }  // namespace
 
 bool Survey::closed() const {
-  return !leaks && std::ranges::any_of(neighbour_terms, [&](Term term) {
-    return inside[term].largest_magnitude() > 0;
-  });
+  if (leaks || (has_uncoupled_cells && one_way_faces != 0)) return false;
+  return std::ranges::any_of(neighbour_terms,
+                             [&](Term term) { return inside[term].largest_magnitude() > 0; });
 }
 
 Survey survey_system(const Communicator& world, const System& system) {
@@ -145,10 +161,13 @@ Survey survey_system(const Communicator& world, const System& system) {
   agree(world, [&] {
     if (!system.uniform_inside()) return surveyor.visit(own);
     // The rim, and one column that stands for all the others.
-    surveyor.visit({own.rows, own.columns.within({0, 2})});
-    surveyor.visit({own.rows, {shape.nx - 1, shape.nx}});
-    surveyor.visit({own.rows.within({0, 1}), own.columns});
-    surveyor.visit({own.rows.within({shape.ny - 1, shape.ny}), own.columns});
+    const Range west = own.columns.within({0, 2});
+    const Range east = own.columns.within({std::max(west.end, shape.nx - 1), shape.nx});
+    const Range between{west.end, east.begin};
+    surveyor.visit({own.rows, west});
+    surveyor.visit({own.rows, east});
+    surveyor.visit({own.rows.within({0, 1}), between});
+    surveyor.visit({own.rows.within({std::max<Index>(1, shape.ny - 1), shape.ny}), between});
   });
 
   Survey total;
@@ -159,6 +178,8 @@ Survey survey_system(const Communicator& world, const System& system) {
     }
     total.smallest_center = std::min(total.smallest_center, part.smallest_center);
     total.leaks = total.leaks || part.leaks;
+    total.has_uncoupled_cells = total.has_uncoupled_cells || part.has_uncoupled_cells;
+    total.one_way_faces ^= part.one_way_faces;
   }
   return total;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 #include "problem/system.hpp"
@@ -31,7 +32,12 @@ struct Survey {
   double smallest_center = std::numeric_limits<double>::infinity();
   /// Whether some coupled cell's coefficients do not add up to 0, as they all do in a closed box.
   bool leaks = false;
+  /// Unless it leaks: whether some cell is coupled to no neighbour, and a hash of the faces that
+  /// couple one way only, 0 if there are none. Those tell a fixed value from an obstacle.
+  bool has_uncoupled_cells = false;
+  std::uint64_t one_way_faces = 0;
 
+  /// Whether nothing pins the level of x, as in a box with no flux through its walls.
   [[nodiscard]] bool closed() const;
 };
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <numeric>
 #include <optional>
 
-#include "runtime/errors.hpp"
+#include "runtime/system_call.hpp"
 
 namespace halogrid {
 namespace {
@@ -27,6 +28,9 @@ void check_mpi(int status, const char* call) {
 }
 
 MpiSession::MpiSession() {
+  // HDF5 needs no shared file pointers. OpenMPI's, which it keeps in files beside the result,
+  // take locks and crash on a long path.
+  check_system(setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0), "setenv");
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
 }
@@ -99,7 +103,8 @@ void agree(const Communicator& ranks, const std::function<void()>& work) {
   const std::vector<int> failed = ranks.all_gather(message ? 1 : 0);
   const auto first = std::ranges::find(failed, 1);
   if (first == failed.end()) return;
-  throw AgreedError(ranks.broadcast(message.value_or(""), static_cast<int>(first - failed.begin())));
+  throw AgreedError(
+      ranks.broadcast(message.value_or(""), static_cast<int>(first - failed.begin())));
 }
 
 }  // namespace halogrid

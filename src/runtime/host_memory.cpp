@@ -44,7 +44,8 @@ Index available_host_bytes() {
     if (line.starts_with("0::")) {
       bytes = std::min(bytes, cgroup_limit("/sys/fs/cgroup", group, "memory.max"));
     } else if (line.find(":memory:") != std::string::npos) {
-      bytes = std::min(bytes, cgroup_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+      bytes =
+          std::min(bytes, cgroup_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
     }
   }
   return bytes;

@@ -99,7 +99,8 @@ std::optional<double> from_clock(std::string_view text) {
 
 Index parse_count(std::string_view text) {
   if (const auto count = to_count(text)) return *count;
-  throw InputError("'{}' is not a count such as 1000, 1_000, 1e6 or 2^20 (from 0 to 2^63 - 1)", text);
+  throw InputError("'{}' is not a count such as 1000, 1_000, 1e6 or 2^20 (from 0 to 2^63 - 1)",
+                   text);
 }
 
 Index parse_size(std::string_view text) {
@@ -115,7 +116,8 @@ Seconds parse_duration(std::string_view text) {
   const bool is_clock = text.find(':') != std::string_view::npos;
   const auto seconds = is_clock ? from_clock(text) : with_unit(text, time_units);
   if (seconds && *seconds > 0 && *seconds <= longest_seconds) return Seconds(*seconds);
-  throw InputError("'{}' is not a duration such as 90s, 30m or 01:30:00 (above 0, up to a year)", text);
+  throw InputError("'{}' is not a duration such as 90s, 30m or 01:30:00 (above 0, up to a year)",
+                   text);
 }
 
 double parse_real(std::string_view text) {

@@ -95,9 +95,11 @@ std::vector<Core> Topology::locate(const std::vector<int>& cores) const {
   for (const int core : cores) {
     hwloc_obj_t thread = hwloc_get_pu_obj_by_os_index(topology_.get(), static_cast<unsigned>(core));
     if (thread == nullptr) continue;
-    hwloc_obj_t package = hwloc_get_ancestor_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, thread);
-    located.push_back({.position = static_cast<int>(thread->logical_index),
-                       .package = package == nullptr ? 0 : static_cast<int>(package->logical_index)});
+    hwloc_obj_t package =
+        hwloc_get_ancestor_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, thread);
+    located.push_back(
+        {.position = static_cast<int>(thread->logical_index),
+         .package = package == nullptr ? 0 : static_cast<int>(package->logical_index)});
   }
   return located;
 }

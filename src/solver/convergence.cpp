@@ -26,7 +26,8 @@ std::optional<Outcome> ConvergenceTest::judge(Index iteration, double relative_r
 
   if (iteration == 0) first_residual_ = relative_residual;
   if (relative_residual <= *tolerance_) return Outcome::converged;
-  if (relative_residual > divergent_growth * std::max(first_residual_, 1.0)) return Outcome::diverged;
+  if (relative_residual > divergent_growth * std::max(first_residual_, 1.0))
+    return Outcome::diverged;
   if (iteration == sweeps_) return Outcome::out_of_sweeps;
   // Every second check, because the residual may alternate between odd and even sweeps.
   if (checks_++ % 2 == 0 && has_stalled(iteration, relative_residual)) return Outcome::stalled;

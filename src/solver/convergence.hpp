@@ -22,7 +22,8 @@ class ConvergenceTest {
  public:
   /// `crossing_sweeps` is how long a change takes to cross the grid. Until then, a residual that
   /// stands still may yet fall.
-  ConvergenceTest(std::optional<double> tolerance, std::optional<Index> sweeps, Index crossing_sweeps);
+  ConvergenceTest(std::optional<double> tolerance, std::optional<Index> sweeps,
+                  Index crossing_sweeps);
 
   /// Call it for iteration 0 first. Returns nothing while the iteration should go on.
   std::optional<Outcome> judge(Index iteration, double relative_residual);

@@ -24,11 +24,13 @@ Side stored_side(Term side, const Subgrid& grid) {
   const Range own = grid.global_rows();
   if (side == Term::west || side == Term::east) {
     const Index column = side == Term::west ? 0 : shape.nx - 1;
-    return {{shape.periodic_x ? Range{} : own, {column, column + 1}}, 0, side == Term::west ? -1 : 1};
+    return {
+        {shape.periodic_x ? Range{} : own, {column, column + 1}}, 0, side == Term::west ? -1 : 1};
   }
   const Index step = side == Term::south ? -1 : 1;
   const Index row = side == Term::south ? 0 : shape.ny - 1;
-  const bool stored = !shape.periodic_y && !own.empty() && own.grown(grid.halo_rows()).contains(row + step);
+  const bool stored =
+      !shape.periodic_y && !own.empty() && own.grown(grid.halo_rows()).contains(row + step);
   const Index corner = shape.periodic_x ? 0 : 1;
   return {{stored ? Range{row, row + 1} : Range{}, {corner, shape.nx - corner}}, step, 0};
 }
@@ -127,7 +129,10 @@ void DeviceSystem<T>::load_boundaries(const Subgrid& grid, const System& system,
     const bool is_column = side.row_step == 0;
     // Indexed by local row, or by column.
     std::vector<double> exact(static_cast<std::size_t>(is_column ? grid.height() : grid.shape.nx));
-    Boundary boundary{{side.cells.rows.shifted(side.row_step), side.cells.columns.shifted(side.column_step)}, {}, {}};
+    Boundary boundary{
+        {side.cells.rows.shifted(side.row_step), side.cells.columns.shifted(side.column_step)},
+        {},
+        {}};
     double* next = exact.data() + (is_column ? 0 : side.cells.columns.begin);
     for_each_slab(side.cells, [&](const Block& block) {
       const double* rhs = slab.read(Term::rhs, block);
@@ -140,8 +145,10 @@ void DeviceSystem<T>::load_boundaries(const Subgrid& grid, const System& system,
     // A row beyond the grid matters to the residual only where it touches the rank's own rows.
     if (has_remainders<T> && grid.global_rows().contains(side.cells.rows.begin)) {
       boundary.exact = Buffer<double>(executor_.device, std::ssize(exact));
-      executor_.device.copy({.to = boundary.exact.data(), .from = exact.data(),
-                             .bytes = std::ssize(exact) * size_of<double>}, Stream::main);
+      executor_.device.copy({.to = boundary.exact.data(),
+                             .from = exact.data(),
+                             .bytes = std::ssize(exact) * size_of<double>},
+                            Stream::main);
       executor_.device.synchronize(Stream::main);
     }
     exact_values[term] = boundaries_.emplace_back(std::move(boundary)).exact.data();

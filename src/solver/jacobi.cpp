@@ -16,12 +16,14 @@ constexpr int passes_per_chunk = 32;
 }  // namespace
 
 template <class T>
-JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system, const JacobiSettings& wanted)
+JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
+                          const JacobiSettings& wanted)
     : settings(wanted),
       grid{.shape = system.shape(),
            .partition = RowPartition::even(system.shape().ny, executor.world.size()),
            .rank = executor.world.rank()} {
-  const std::string job = fmt::format("a grid with nx = {} and ny = {}", grid.shape.nx, grid.shape.ny);
+  const std::string job =
+      fmt::format("a grid with nx = {} and ny = {}", grid.shape.nx, grid.shape.ny);
   // First the least that any system needs, so that a hopeless one is not read.
   require_memory(executor, Sweeper<T>::bytes(grid), job);
 
@@ -35,7 +37,8 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system, const 
   }
   if (!kernels) kernels = cpu::jacobi_kernels<T>(executor.device, rule);
 
-  const Index longest_run = std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
+  const Index longest_run =
+      std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
   grid.depth = kernels->sweeps().depths().up_to(std::max<Index>(longest_run, 1));
   require_memory(executor, Sweeper<T>::bytes(grid) + DeviceSystem<T>::bytes(grid, structure), job);
 }
@@ -64,7 +67,8 @@ Jacobi<T>::Jacobi(const Executor& executor, const System& system, const JacobiPl
 template <class T>
 JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
   const JacobiSettings& settings = plan_.settings;
-  ConvergenceTest test(settings.tolerance, settings.sweeps, plan_.grid.shape.nx + plan_.grid.shape.ny);
+  ConvergenceTest test(settings.tolerance, settings.sweeps,
+                       plan_.grid.shape.nx + plan_.grid.shape.ny);
   JacobiResult result;
   double reference_norm = rhs_norm_;
 

@@ -10,7 +10,8 @@ struct Backend {
   using Sweeps = Kernel<Rule>;
 
   template <class T, int FieldCount>
-  static void sum(const Device& device, const Residuals<T, FieldCount>& residuals, SumTarget target) {
+  static void sum(const Device& device, const Residuals<T, FieldCount>& residuals,
+                  SumTarget target) {
     sum_squares<FieldCount == max_rule_fields ? 4 : 8>(device, residuals, target);
   }
 };

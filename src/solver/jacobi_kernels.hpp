@@ -37,7 +37,8 @@ class JacobiKernelsFor final : public JacobiKernels<typename Rule::Value> {
 
   void sum_residuals(const Subgrid& grid, const SystemView<T>& system, const T* x,
                      SumTarget target) override {
-    Backend::sum(device_, Residuals<T, Rule::field_count>{grid.shape.nx, grid.height(), x, system}, target);
+    Backend::sum(device_, Residuals<T, Rule::field_count>{grid.shape.nx, grid.height(), x, system},
+                 target);
   }
 
  private:

@@ -53,7 +53,8 @@ struct EqualWeightsRule {
     return std::fma(uniform.west, north_east + south_west, base);
   }
 
-  HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x, const std::array<T, 0>& /*fields*/) const {
+  HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x,
+                                    const std::array<T, 0>& /*fields*/) const {
     return from_pair_sums(x.north + x.east, x.south + x.west, x.center);
   }
 };
@@ -77,8 +78,8 @@ struct WeightedRule {
 
 /// Rules with fields are bound by memory, so they have no undamped form.
 template <class T>
-using JacobiRule = std::variant<EqualWeightsRule<T, false>, EqualWeightsRule<T, true>,
-                                WeightedRule<T, false, 0>, WeightedRule<T, true, 0>,
-                                WeightedRule<T, true, 1>, WeightedRule<T, true, 5>>;
+using JacobiRule =
+    std::variant<EqualWeightsRule<T, false>, EqualWeightsRule<T, true>, WeightedRule<T, false, 0>,
+                 WeightedRule<T, true, 0>, WeightedRule<T, true, 1>, WeightedRule<T, true, 5>>;
 
 }  // namespace halogrid

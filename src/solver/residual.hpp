@@ -45,15 +45,19 @@ struct Residuals {
     Neighbourhood<double> values = around(row, column);
     if constexpr (FieldCount == 0 && std::is_same_v<T, float>) {
       if (column == 0 && system.beyond_west != nullptr) values.west = system.beyond_west[row];
-      if (column == width - 1 && system.beyond_east != nullptr) values.east = system.beyond_east[row];
+      if (column == width - 1 && system.beyond_east != nullptr)
+        values.east = system.beyond_east[row];
       if (row == 0 && system.beyond_south != nullptr) values.south = system.beyond_south[column];
-      if (row == height - 1 && system.beyond_north != nullptr) values.north = system.beyond_north[column];
+      if (row == height - 1 && system.beyond_north != nullptr)
+        values.north = system.beyond_north[column];
     }
     return of(row, column, values);
   }
 
   [[nodiscard]] HALOGRID_HOST_DEVICE Neighbourhood<double> around(Index row, Index column) const {
-    const auto at = [&](Index i, Index j) { return static_cast<double>(x[i * system.pitch + column + j]); };
+    const auto at = [&](Index i, Index j) {
+      return static_cast<double>(x[i * system.pitch + column + j]);
+    };
     return {at(row, 0), at(row, -1), at(row, 1), at(row - 1, 0), at(row + 1, 0)};
   }
 
@@ -64,15 +68,17 @@ struct Residuals {
       const Index cell = row * system.pitch + column;
       for (std::size_t f = 0; f < FieldCount; ++f) {
         fields[f] = static_cast<double>(system.weights[f][cell]);
-        if constexpr (std::is_same_v<T, float>) fields[f] += static_cast<double>(system.remainders[f][cell]);
+        if constexpr (std::is_same_v<T, float>)
+          fields[f] += static_cast<double>(system.remainders[f][cell]);
       }
     }
     const Weights<double> weights = weights_of_cell(system.uniform, fields);
     // The center comes first. Added last, it would cancel exactly wherever the sweeps have stalled.
     const double change =
         add_neighbours(std::fma(-system.omega, values.center, weights.source), weights, values);
-    return change * (FieldCount == max_rule_fields ? system.factors[row * system.factor_pitch + column]
-                                                   : system.uniform_factor);
+    return change * (FieldCount == max_rule_fields
+                         ? system.factors[row * system.factor_pitch + column]
+                         : system.uniform_factor);
   }
 };
 

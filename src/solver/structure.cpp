@@ -38,28 +38,34 @@ void check_range(const System& system, const Survey& survey) {
   if (start > largest_value<T>) refuse("the largest 'x0'", start);
 
   // Below this, underflow in rhs / center could hide a part of the residual that matters.
-  constexpr double smallest_source = static_cast<double>(std::numeric_limits<T>::denorm_min()) * 0x1p40;
+  constexpr double smallest_source =
+      static_cast<double>(std::numeric_limits<T>::denorm_min()) * 0x1p40;
   const double rhs = survey.all[Term::rhs].largest_magnitude();
   const double source = rhs / survey.all[Term::center].largest_magnitude();
-  if (rhs > 0 && source < smallest_source) refuse("the largest 'rhs' over the largest 'center'", source);
+  if (rhs > 0 && source < smallest_source)
+    refuse("the largest 'rhs' over the largest 'center'", source);
 }
 
 template <class T>
 Storage find_storage(const GridShape& shape, const Survey& survey) {
   const auto uniform_inside = [&](Term term) { return survey.inside[term].uniform(); };
-  if (!survey.all[Term::center].uniform() || !std::ranges::all_of(neighbour_terms, uniform_inside)) {
+  if (!survey.all[Term::center].uniform() ||
+      !std::ranges::all_of(neighbour_terms, uniform_inside)) {
     return Storage::five_diagonals;
   }
   if (survey.all[Term::rhs].uniform()) return Storage::nothing;
 
   // A boundary value is a difference in rhs over the coefficient of that side.
   const auto can_hold_values = [&](Term side) {
-    const bool periodic = side == Term::west || side == Term::east ? shape.periodic_x : shape.periodic_y;
-    return periodic || survey.all[Term::rhs].largest_magnitude() /
-                               survey.inside[side].largest_magnitude() < largest_value<T>;
+    const bool periodic =
+        side == Term::west || side == Term::east ? shape.periodic_x : shape.periodic_y;
+    return periodic ||
+           survey.all[Term::rhs].largest_magnitude() / survey.inside[side].largest_magnitude() <
+               largest_value<T>;
   };
   // With a single row or column, one cell would lie on two opposite sides.
-  return shape.nx > 1 && shape.ny > 1 && uniform_inside(Term::rhs) && std::ranges::all_of(neighbour_terms, can_hold_values)
+  return shape.nx > 1 && shape.ny > 1 && uniform_inside(Term::rhs) &&
+                 std::ranges::all_of(neighbour_terms, can_hold_values)
              ? Storage::boundary_values
              : Storage::rhs;
 }

@@ -37,13 +37,16 @@ struct Structure {
     return (term == Term::rhs ? omega : -omega) * (value / center);
   }
   /// Turns the change that a sweep makes to a cell into its scaled residual.
-  [[nodiscard]] double residual_factor(double center) const { return center * residual_scale / omega; }
+  [[nodiscard]] double residual_factor(double center) const {
+    return center * residual_scale / omega;
+  }
 
   [[nodiscard]] Weights<double> uniform_weights() const;
 };
 
 /// The terms behind `Weights`, and behind a rule's fields, in their order.
-inline constexpr std::array weight_terms{Term::rhs, Term::west, Term::east, Term::south, Term::north};
+inline constexpr std::array weight_terms{Term::rhs, Term::west, Term::east, Term::south,
+                                         Term::north};
 
 /// Throws an InputError if the system does not fit into the range of `T`.
 template <class T>

@@ -58,8 +58,9 @@ class Kernel final : public SweepKernel<typename Rule::Value> {
   static T sweep_cell(const Rule& rule, const Rows& rows, Index j) {
     std::array<T, Rule::field_count> fields;
     for (std::size_t f = 0; f < fields.size(); ++f) fields[f] = rows.fields[f][j];
-    return rule({rows.center[j], rows.center[j - 1], rows.center[j + 1], rows.south[j], rows.north[j]},
-                fields);
+    return rule(
+        {rows.center[j], rows.center[j - 1], rows.center[j + 1], rows.south[j], rows.north[j]},
+        fields);
   }
 
   void sweep_tile(const Pass<T>& pass, const Tile& tile, T* ring) const {
@@ -80,18 +81,24 @@ class Kernel final : public SweepKernel<typename Rule::Value> {
         const Index row = front - level;
         const Index reach = depth - level;
         if (!tile.rows.grown(reach).within(geometry.stored_rows).contains(row)) continue;
-        const Range columns = tile.columns.grown(reach).within(geometry.stored_columns).shifted(-west);
+        const Range columns =
+            tile.columns.grown(reach).within(geometry.stored_columns).shifted(-west);
         Range moving{columns.end, columns.end};
-        Rows rows{.south = nullptr, .center = input(level, row), .north = nullptr, .fields = {},
+        Rows rows{.south = nullptr,
+                  .center = input(level, row),
+                  .north = nullptr,
+                  .fields = {},
                   .result = output(level, row)};
         if (geometry.moving_rows.contains(row)) {
           moving = columns.within(geometry.moving_columns.shifted(-west));
           rows.south = input(level, row - 1);
           rows.north = input(level, row + 1);
-          for (std::size_t f = 0; f < rows.fields.size(); ++f) rows.fields[f] = pass.fields[f] + offset(row);
+          for (std::size_t f = 0; f < rows.fields.size(); ++f)
+            rows.fields[f] = pass.fields[f] + offset(row);
           sweep_row(rule_, rows, moving);
         }
-        for (const Range fixed : {Range{columns.begin, moving.begin}, Range{moving.end, columns.end}}) {
+        for (const Range fixed :
+             {Range{columns.begin, moving.begin}, Range{moving.end, columns.end}}) {
           std::copy(rows.center + fixed.begin, rows.center + fixed.end, rows.result + fixed.begin);
         }
       }

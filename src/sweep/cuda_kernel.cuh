@@ -32,9 +32,8 @@ class Launcher {
                           .start_rows = 2 * depth + shape.value_ring_rows(stages),
                           .rim_row = 1.8};
     const Tiling tiling = plan_tiling(pass.geometry, costs, units * pipelines);
-    sweep_kernel<Rule, Tuning>
-        <<<std::min(units, tiling.count()), pipelines * stages * warp_size,
-           pipelines * pipeline_bytes, stream>>>(rule, pass, tiling);
+    sweep_kernel<Rule, Tuning><<<std::min(units, tiling.count()), pipelines * stages * warp_size,
+                                 pipelines * pipeline_bytes, stream>>>(rule, pass, tiling);
     check(cudaGetLastError(), "launching a pass of sweeps");
   }
 
@@ -44,10 +43,9 @@ class Launcher {
 
 template <SweepRule Rule>
 struct Deep {
-  static constexpr KernelShape shape =
-      Rule::field_count == 0   ? KernelShape{3, 5, 4, 4, 2, 8}
-      : Rule::field_count == 1 ? KernelShape{3, 5, 4, 4, 2, 8}
-                               : KernelShape{1, 4, 3, 4, 1, 12};
+  static constexpr KernelShape shape = Rule::field_count == 0   ? KernelShape{3, 5, 4, 4, 2, 8}
+                                       : Rule::field_count == 1 ? KernelShape{3, 5, 4, 4, 2, 8}
+                                                                : KernelShape{1, 4, 3, 4, 1, 12};
 };
 template <SweepRule Rule>
 struct Shallow {

@@ -43,7 +43,7 @@ struct KernelShape {
 /// Columns that a strip shares with each neighbour.
 template <class T>
 constexpr int strip_overlap(int depth) {
-  return static_cast<int>(round_up(depth, Packet<T>::size));
+  return (depth + Packet<T>::size - 1) & -Packet<T>::size;
 }
 
 /// One warp's part in sweeping a tile. The warps of a pipeline share a ring of rows in shared
@@ -68,23 +68,12 @@ class PipelineWarp {
         lane_(threadIdx.x % warp_size),
         first_row_(tile.rows.begin - pass.geometry.depth),
         steps_(tile.rows.size() + 2 * pass.geometry.depth),
-        first_column_(tile.columns.begin - strip_overlap<T>(pass.geometry.depth)) {
+        first_column_(tile.columns.begin - strip_overlap<T>(pass.geometry.depth)),
+        end_column_(tile.columns.end) {
 #pragma unroll
     for (int j = 0; j < columns; ++j) {
       if (holds(pass.geometry.moving_columns, first_column_ + lane_ * columns + j)) {
         moving_cells_ |= 1U << j;
-      }
-    }
-#pragma unroll
-    for (int p = 0; p < Shape.packets; ++p) {
-      const int column = first_column_ + (p * warp_size + lane_) * Packet<T>::size;
-      const int last_column = column + Packet<T>::size - 1;
-      const Range stored = pass.geometry.stored_columns;
-      if (last_column >= stored.begin && column < stored.end) copies_ |= load_bit << p;
-      if (holds(tile.columns, last_column)) {
-        copies_ |= store_bit << p;
-      } else if (holds(tile.columns, column)) {
-        copies_ |= partial_store_bit << p;
       }
     }
     has_fixed_columns_ = __any_sync(all_lanes, moving_cells_ != (1U << columns) - 1);
@@ -108,9 +97,20 @@ class PipelineWarp {
       __pipeline_wait_prior(Shape.prefetch - 1);
       asm volatile("bar.sync %0, %1;" : : "r"(barrier), "r"(stages_ * warp_size) : "memory");
 
-      for (int row = stage_; row < batch_rows; row += stages_) {
-        store((turn - stages_) * batch_rows + row, load_slot + row);
-        load((turn + Shape.prefetch) * batch_rows + row, load_slot + row, field_load_slot + row);
+      // A job is one warp's width of one array. The thread that stores a packet also refills it.
+#pragma unroll 1
+      for (int job = stage_; job < (1 + Rule::field_count) * Shape.packets; job += stages_) {
+        const int packet = job % Shape.packets * warp_size + lane_;
+        const int field = job / Shape.packets - 1;
+        const int step = (turn + Shape.prefetch) * batch_rows;
+        if (Rule::field_count == 0 || field < 0) {
+          Packet<T>* slot = values_ + load_slot * row_packets;
+          store((turn - stages_) * batch_rows, slot, packet);
+          load<row_packets>(pass_.source, step, first_row_ + step, slot, packet);
+        } else {
+          load<Rule::field_count * row_packets>(pass_.fields[field], step, first_row_ + step - 1,
+                                                field_row(field_load_slot, field), packet);
+        }
       }
       __pipeline_commit();
       load_slot = advanced(load_slot, batch_rows, value_rows);
@@ -132,11 +132,6 @@ class PipelineWarp {
   }
 
  private:
-  // `copies_` has these three flags for each packet that the lane copies per row.
-  static constexpr unsigned load_bit = 1U;
-  static constexpr unsigned store_bit = load_bit << Shape.packets;
-  static constexpr unsigned partial_store_bit = store_bit << Shape.packets;
-
   __device__ static int advanced(int slot, int rows, int ring_rows) {
     return slot + rows >= ring_rows ? slot + rows - ring_rows : slot + rows;
   }
@@ -147,48 +142,59 @@ class PipelineWarp {
 
   __device__ bool row_moves(int row) const { return holds(pass_.geometry.moving_rows, row); }
 
-  /// Where this lane's first packet of a row lies in a field.
-  __device__ Index offset(int row) const {
-    return Index{row} * static_cast<int>(pass_.geometry.pitch) +
-           (first_column_ + lane_ * Packet<T>::size);
-  }
+  __device__ int pitch() const { return static_cast<int>(pass_.geometry.pitch); }
 
   /// What lies outside the field is left as it is: no cell of the tile depends on it.
-  __device__ void load_row(const T* field, int row, Packet<T>* slot) const {
-    if (!holds(pass_.geometry.stored_rows, row)) return;
-    const auto* from = reinterpret_cast<const Packet<T>*>(field + offset(row));
-#pragma unroll
-    for (int p = 0; p < Shape.packets; ++p) {
-      if (copies_ & (load_bit << p)) {
-        __pipeline_memcpy_async(slot + lane_ + p * warp_size, from + p * warp_size, packet_bytes);
-      }
+  template <int SlotPitch>
+  __device__ void load(const T* field, int step, int row, Packet<T>* slot, int packet) const {
+    const PassGeometry& geometry = pass_.geometry;
+    const int column = first_column_ + packet * Packet<T>::size;
+    if (column + Packet<T>::size <= static_cast<int>(geometry.stored_columns.begin) ||
+        column >= static_cast<int>(geometry.stored_columns.end)) {
+      return;
     }
-  }
-
-  __device__ void load(int step, int slot, int field_slot) const {
-    if (step >= steps_) return;
-    load_row(pass_.source, first_row_ + step, values_ + slot * row_packets);
+    const T* from = field + (Index{row} * pitch() + column);
+    const auto load_row = [&](int i) {
+      __pipeline_memcpy_async(slot + packet + i * SlotPitch, from + Index{i} * pitch(),
+                              packet_bytes);
+    };
+    const int begin = max(0, static_cast<int>(geometry.stored_rows.begin) - row);
+    const int end =
+        min(min(batch_rows, steps_ - step), static_cast<int>(geometry.stored_rows.end) - row);
+    if (end - begin == batch_rows) {
 #pragma unroll
-    for (int f = 0; f < Rule::field_count; ++f) {
-      load_row(pass_.fields[f], first_row_ + step - 1, field_row(field_slot, f));
-    }
-  }
-
-  __device__ void store(int step, int slot) const {
-    const int depth = pass_.geometry.depth;
-    if (step < 2 * depth || step >= steps_) return;
-    auto* to = reinterpret_cast<Packet<T>*>(pass_.target + offset(first_row_ + step - depth));
-    const Packet<T>* from = values_ + slot * row_packets + lane_;
-#pragma unroll
-    for (int p = 0; p < Shape.packets; ++p) {
-      if (copies_ & (store_bit << p)) to[p * warp_size] = from[p * warp_size];
-    }
-    if (copies_ >= partial_store_bit) {
-      const int packet = (__ffs(copies_ / partial_store_bit) - 1) * warp_size;
+      for (int i = 0; i < batch_rows; ++i) load_row(i);
+    } else {
 #pragma unroll 1
-      for (int j = 0; j < static_cast<int>(pass_.geometry.width) % Packet<T>::size; ++j) {
-        to[packet].values[j] = from[packet].values[j];
+      for (int i = begin; i < end; ++i) load_row(i);
+    }
+  }
+
+  __device__ void store(int step, const Packet<T>* slot, int packet) const {
+    const int depth = pass_.geometry.depth;
+    const int column = first_column_ + packet * Packet<T>::size;
+    if (column < first_column_ + strip_overlap<T>(depth) || column >= end_column_) return;
+    T* to = pass_.target + (Index{first_row_ + step - depth} * pitch() + column);
+    const Packet<T>* from = slot + packet;
+    const auto target = [&](int i) {
+      return reinterpret_cast<Packet<T>*>(to + Index{i} * pitch());
+    };
+    const int begin = max(0, 2 * depth - step);
+    const int end = min(batch_rows, steps_ - step);
+    if (column + Packet<T>::size > end_column_) {
+#pragma unroll 1
+      for (int i = begin; i < end; ++i) {
+#pragma unroll
+        for (int j = 0; j < Packet<T>::size - 1; ++j) {
+          if (column + j < end_column_) target(i)->values[j] = from[i * row_packets].values[j];
+        }
       }
+    } else if (end - begin == batch_rows) {
+#pragma unroll
+      for (int i = 0; i < batch_rows; ++i) store_packet(target(i), from[i * row_packets]);
+    } else {
+#pragma unroll 1
+      for (int i = begin; i < end; ++i) store_packet(target(i), from[i * row_packets]);
     }
   }
 
@@ -245,8 +251,8 @@ class PipelineWarp {
   int first_row_;
   int steps_;
   int first_column_;
+  int end_column_;
   unsigned moving_cells_ = 0;
-  unsigned copies_ = 0;
   bool has_fixed_columns_;
 };
 

@@ -10,8 +10,8 @@ PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool h
   const DeviceInfo& device = executor.device.info();
   // An edge costs about four times its own rows, and should leave time for the exchange.
   const Index edges_cost = 2 * 6 * edge;
-  const Index edge_units = std::max<Index>(executor.transport.units(),
-                                           ceil_div(device.units * edges_cost, height + edges_cost));
+  const Index edge_units = std::max<Index>(
+      executor.transport.units(), ceil_div(device.units * edges_cost, height + edges_cost));
   if (!has_messages || !device.is_gpu || 2 * edge_units > device.units) {
     return {.edges = {}, .interior = {0, height}, .edge_units = 0};
   }

@@ -39,12 +39,14 @@ Tiling plan_tiling(const PassGeometry& geometry, const TileCosts& costs, int wor
   const Index fewest_rounds = ceil_div(tiling.count(), workers);
   for (Index rounds = fewest_rounds; rounds < fewest_rounds + rounds_to_try; ++rounds) {
     const Index tiles = rounds * workers / tiling.bands;
-    const double weighted_strips = static_cast<double>(inner) + costs.rim_row * static_cast<double>(rim);
+    const double weighted_strips =
+        static_cast<double>(inner) + costs.rim_row * static_cast<double>(rim);
     tiling.inner_chunks = chunks(static_cast<Index>(static_cast<double>(tiles) / weighted_strips));
     tiling.rim_chunks = rim == 0 ? 1 : chunks((tiles - inner * tiling.inner_chunks) / rim);
 
     const auto tile_time = [&](Index strips, int chunks_per_strip) {
-      return strips == 0 ? 0 : static_cast<double>(ceil_div(rows, chunks_per_strip) + costs.start_rows);
+      return strips == 0 ? 0
+                         : static_cast<double>(ceil_div(rows, chunks_per_strip) + costs.start_rows);
     };
     const double time = static_cast<double>(ceil_div(tiling.count(), workers)) *
                         std::max(tile_time(inner, tiling.inner_chunks),

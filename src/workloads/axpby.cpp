@@ -33,7 +33,8 @@ Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
     return fixed ? static_cast<T>(*fixed) : seeded_value<T>(settings.seed, sequence, repetition);
   };
   for (Index r = 0; r < settings.repetitions; ++r) {
-    scalars_.push_back({scalar(settings.alpha, Sequence::alpha, r), scalar(settings.beta, Sequence::beta, r)});
+    scalars_.push_back(
+        {scalar(settings.alpha, Sequence::alpha, r), scalar(settings.beta, Sequence::beta, r)});
   }
   kernels_->fill(vectors_);
   // Loads the kernel and warms the device, and leaves y as it is.
@@ -67,8 +68,9 @@ Faults Axpby<T>::verify() {
   const Index repetitions = std::ssize(scalars_);
   const Buffer<Scalars<T>> scalars(device, repetitions);
   const Buffer<Faults> counts(device, 1);
-  device.copy({.to = scalars.data(), .from = scalars_.data(), .bytes = repetitions * size_of<Scalars<T>>},
-              Stream::main);
+  device.copy(
+      {.to = scalars.data(), .from = scalars_.data(), .bytes = repetitions * size_of<Scalars<T>>},
+      Stream::main);
   kernels_->check(vectors_, scalars.data(), repetitions, counts.data());
   Faults faults;
   device.copy({.to = &faults, .from = counts.data(), .bytes = size_of<Faults>}, Stream::main);

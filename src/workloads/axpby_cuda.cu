@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(block_threads)
   const auto xs = *reinterpret_cast<const Packet<T>*>(x + first);
   auto ys = *reinterpret_cast<const Packet<T>*>(y + first);
 #pragma unroll
-  for (int j = 0; j < Packet<T>::size; ++j) ys.values[j] = scalars.apply(xs.values[j], ys.values[j]);
+  for (int j = 0; j < Packet<T>::size; ++j)
+    ys.values[j] = scalars.apply(xs.values[j], ys.values[j]);
   *reinterpret_cast<Packet<T>*>(y + first) = ys;
 }
 

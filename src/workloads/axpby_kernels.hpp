@@ -7,23 +7,18 @@
 
 #include "device/device.hpp"
 #include "device/host_device.hpp"
+#include "device/scramble.hpp"
 
 namespace halogrid {
 
 enum class Sequence : std::uint8_t { x, y, alpha, beta };
 
-/// SplitMix64's output function (Steele, Lea and Flood, 2014).
-HALOGRID_HOST_DEVICE std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-  return bits ^ (bits >> 31U);
-}
-
 /// A number in [-1, 1] that depends on nothing but the arguments.
 template <class T>
 HALOGRID_HOST_DEVICE T seeded_value(std::uint64_t seed, Sequence sequence, Index index) {
   constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
-  const std::uint64_t position = 4 * static_cast<std::uint64_t>(index) + static_cast<std::uint64_t>(sequence);
+  const std::uint64_t position =
+      4 * static_cast<std::uint64_t>(index) + static_cast<std::uint64_t>(sequence);
   const std::uint64_t bits = scramble(scramble(seed) + (position + 1) * golden_gamma);
   return static_cast<T>(static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1);
 }
@@ -33,7 +28,9 @@ struct Scalars {
   T alpha;
   T beta;
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE T apply(T x, T y) const { return std::fma(alpha, x, beta * y); }
+  [[nodiscard]] HALOGRID_HOST_DEVICE T apply(T x, T y) const {
+    return std::fma(alpha, x, beta * y);
+  }
 };
 
 /// Counts of elements that fail the check.

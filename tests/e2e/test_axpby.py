@@ -36,7 +36,9 @@ def test_vectors_depend_on_the_seed_and_global_index_alone(halogrid, cpu):
 
 
 def test_every_repetition_does_its_work(halogrid):
-    group = halogrid.result("axpby --size 800 --alpha 0 --beta -2 --repetitions 101 --save-vectors")["axpby"]
+    group = halogrid.result(
+        "axpby --size 800 --alpha 0 --beta -2 --repetitions 101 --save-vectors"
+    )["axpby"]
     assert np.array_equal(group["y"], group["y_start"] * -(2.0**101))
 
 

@@ -122,9 +122,13 @@ def test_a_size_that_contradicts_the_file(cpu):
     assert "nx = 9 and ny = 6" in cpu.refusal("jacobi --input in.h5 --sweeps 1 --nx 6")
 
 
-@pytest.mark.parametrize("job", ["jacobi --nx 2e6 --ny 2e6", "axpby --size 2TiB", "jacobi --input huge.h5 --sweeps 1"])
+@pytest.mark.parametrize(
+    "job", ["jacobi --nx 2e6 --ny 2e6", "axpby --size 2TiB", "jacobi --input huge.h5 --sweeps 1"]
+)
 def test_too_large_for_memory(halogrid, job):
-    with h5py.File(save(halogrid.folder / "huge.h5", dict.fromkeys(oracle.NEIGHBOURS, -1)), "a") as file:
+    with h5py.File(
+        save(halogrid.folder / "huge.h5", dict.fromkeys(oracle.NEIGHBOURS, -1)), "a"
+    ) as file:
         for name in ("center", "rhs"):
             file.create_dataset(name, (3_000_000, 2_000_000), "f8", chunks=(100, 100))
     assert "too large for memory" in halogrid.refusal(FIRST, job, ranks=2)

@@ -20,7 +20,11 @@ def test_tables_run_in_the_order_of_the_file(cpu):
 def test_commands_run_in_the_order_given(cpu):
     done = cpu.run("jacobi --nx 4 --json jacobi axpby --size 64 jacobi --nx 6")
     assert groups_in_order(done) == ["jacobi", "jacobi_2", "axpby", "jacobi_3"]
-    assert [json.loads(done.stdout)[g]["nx"] for g in ("jacobi", "jacobi_2", "jacobi_3")] == [4, 1024, 6]
+    assert [json.loads(done.stdout)[g]["nx"] for g in ("jacobi", "jacobi_2", "jacobi_3")] == [
+        4,
+        1024,
+        6,
+    ]
 
 
 def test_the_command_line_wins(cpu):
@@ -28,7 +32,9 @@ def test_the_command_line_wins(cpu):
         'output = "unused.h5"\n[axpby]\nsize = 64\nprecision = "f64"\n'
         '[jacobi]\ninput = "absent.h5"\nperiodic = "x"\nsweeps = 5\nomega = 0.5\n'
     )
-    result = cpu.result("--precision f32 jacobi --config job.toml --problem laplace --nx 7 --sweeps 9")
+    result = cpu.result(
+        "--precision f32 jacobi --config job.toml --problem laplace --nx 7 --sweeps 9"
+    )
     assert (result["jacobi"]["iterations"], result["jacobi"]["omega"]) == (9, 0.5)
     assert result["axpby"]["precision"] == result["jacobi"]["precision"] == "f32"
     assert not (cpu.folder / "unused.h5").exists()
@@ -74,7 +80,10 @@ def test_the_stored_config_runs_again(halogrid):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[jacobi]\nnx = 4\nsweps = 5", "line 3: unknown key 'sweps' in [jacobi]; did you mean 'sweeps'"),
+        (
+            "[jacobi]\nnx = 4\nsweps = 5",
+            "line 3: unknown key 'sweps' in [jacobi]; did you mean 'sweeps'",
+        ),
         ("[jakobi]", "line 1: unknown key 'jakobi'; did you mean 'jacobi'"),
         ("sweeps = 5\n[jacobi]", "it belongs in [jacobi]"),
         ('[jacobi]\noutput = "a.h5"', "it belongs above the first table"),

@@ -58,7 +58,9 @@ def test_every_workload_runs_with_no_options(halogrid):
     ],
 )
 def test_memory_is_two_iterates_and_the_system(halogrid, kind, precision, bytes_per_cell):
-    save(halogrid.folder / "in.h5", oracle.random_system(kind, (2003, 499), np.random.default_rng(0)))
+    save(
+        halogrid.folder / "in.h5", oracle.random_system(kind, (2003, 499), np.random.default_rng(0))
+    )
     result = halogrid.result(f"jacobi --input in.h5 --sweeps 40 --precision {precision}", ranks=2)
     assert 1 <= result["jacobi"]["device_bytes"].sum() / (2003 * 499 * bytes_per_cell) <= 1.1
 

@@ -58,7 +58,9 @@ def test_builtin_problems_follow_their_definitions(halogrid, name):
         x, norms = oracle.jacobi(system, shape, 25, omega, periodic)
         assert group["omega"] == omega
         assert group["solution"] == pytest.approx(x, rel=1e-12, abs=1e-14)
-        assert group["history"]["residual_norm"] == pytest.approx(norms[[0, 25]], abs=1e-13, rel=1e-11)
+        assert group["history"]["residual_norm"] == pytest.approx(
+            norms[[0, 25]], abs=1e-13, rel=1e-11
+        )
 
 
 @pytest.mark.parametrize("name", ["poisson", "laplace", "dipole"])
@@ -87,7 +89,9 @@ def test_flow_through_spe10_layer_85(halogrid):
     system = {}
     for side in oracle.NEIGHBOURS:
         other = oracle.neighbour(k, side, "")
-        system[side] = -2 * k * other / (k + other) * (aspect if side in ("west", "east") else 1 / aspect)
+        system[side] = (
+            -2 * k * other / (k + other) * (aspect if side in ("west", "east") else 1 / aspect)
+        )
     system["center"] = -sum(system.values())
     system["center"][:, [0, -1]] += 2 * aspect * k[:, [0, -1]]
     system["rhs"] = np.zeros(k.shape)

@@ -147,7 +147,9 @@ def test_same_bits_with_halos_looped_through_nccl(cases, run_cases, reference):
 def test_same_field_for_any_depth_of_pass(halogrid, kind):
     save(halogrid.folder / "in.h5", oracle.random_system(kind, (45, 421), np.random.default_rng(1)))
     depths = range(1, 27)
-    result = halogrid.result(*(f"jacobi --input in.h5 --sweeps 53 --check-every {d}" for d in depths))
+    result = halogrid.result(
+        *(f"jacobi --input in.h5 --sweeps 53 --check-every {d}" for d in depths)
+    )
     fields = {result[group_name("jacobi", i)]["solution"].tobytes() for i in range(len(depths))}
     assert len(fields) == 1
 

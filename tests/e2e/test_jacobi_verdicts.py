@@ -16,7 +16,9 @@ def test_without_a_tolerance_nothing_is_called_converged(cpu):
 
 def test_stops_at_the_first_check_within_the_tolerance(halogrid):
     system, _ = oracle.builtin("poisson", (30, 20))
-    group = halogrid.result("jacobi --ny 30 --nx 20 --tolerance 1e-5 --check-every 70", ranks=2)["jacobi"]
+    group = halogrid.result("jacobi --ny 30 --nx 20 --tolerance 1e-5 --check-every 70", ranks=2)[
+        "jacobi"
+    ]
     x, norms = oracle.jacobi(system, (30, 20), group["iterations"])
     assert norms[-1] <= 1e-5 * norms[0] < norms[-71]
     assert group["solution"] == pytest.approx(x, rel=1e-12)
@@ -56,12 +58,27 @@ def test_a_bad_verdict_is_exit_3_with_a_result(halogrid, job, status):
 
 
 def test_later_workloads_run_after_a_bad_verdict(cpu):
-    result = cpu.result("jacobi --problem ones --nx 8 --tolerance 1e-3 axpby --size 64", code=3, ranks=2)
+    result = cpu.result(
+        "jacobi --problem ones --nx 8 --tolerance 1e-3 axpby --size 64", code=3, ranks=2
+    )
     assert result["axpby"]["status"] == "ok"
 
 
 def test_a_closed_box_converges_by_default(cpu):
     assert cpu.result("jacobi --problem dipole --nx 10 --tolerance 1e-10")["jacobi"]["converged"]
+
+
+def test_an_obstacle_leaves_a_box_closed_and_a_fixed_value_does_not(cpu):
+    active = np.ones((7, 9))
+    active[3, 4] = 0
+    for name, reachable in [("obstacle", active), ("fixed", np.ones((7, 9)))]:
+        system = {s: -active * oracle.neighbour(reachable, s, "") for s in oracle.NEIGHBOURS}
+        system |= {"center": 1 - active - sum(system.values()), "rhs": 0.0}
+        save(cpu.folder / f"{name}.h5", system)
+    result = cpu.result(
+        "jacobi --input obstacle.h5 --sweeps 1 jacobi --input fixed.h5 --sweeps 1", ranks=2
+    )
+    assert (result["jacobi"]["omega"], result["jacobi_2"]["omega"]) == (0.9, 1)
 
 
 @pytest.mark.parametrize("precision", ["f64", "f32"])
@@ -85,9 +102,13 @@ def test_a_residual_that_travels_before_it_falls_has_not_stalled(cpu):
 def test_a_stalled_f32_run_reports_its_true_residual(halogrid, kind):
     system = oracle.random_system(kind, (12, 17), np.random.default_rng(5))
     save(halogrid.folder / "in.h5", system)
-    group = halogrid.result("jacobi --input in.h5 --precision f32 --tolerance 1e-12", code=3)["jacobi"]
+    group = halogrid.result("jacobi --input in.h5 --precision f32 --tolerance 1e-12", code=3)[
+        "jacobi"
+    ]
     r = oracle.residual(system, group["solution"].astype(np.float64))
-    assert group["relative_residual"] == pytest.approx(oracle.norm(r) / oracle.norm(system["rhs"]), rel=1e-5)
+    assert group["relative_residual"] == pytest.approx(
+        oracle.norm(r) / oracle.norm(system["rhs"]), rel=1e-5
+    )
 
 
 def test_with_zero_rhs_the_first_residual_is_the_reference(cpu):

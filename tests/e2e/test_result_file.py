@@ -44,7 +44,9 @@ def test_layout(halogrid):
 @pytest.mark.skipif(not shutil.which("h5dump"), reason="no h5dump")
 def test_h5dump_reads_it(cpu):
     cpu.result(JOB, ranks=2)
-    dump = subprocess.run(["h5dump", "result.h5"], cwd=cpu.folder, capture_output=True, text=True, check=True)
+    dump = subprocess.run(
+        ["h5dump", "result.h5"], cwd=cpu.folder, capture_output=True, text=True, check=True
+    )
     assert 'DATASET "solution"' in dump.stdout
 
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "device/host_device.hpp"
+
+namespace halogrid {
+
+/// SplitMix64's output function (Steele, Lea and Flood, 2014).
+HALOGRID_HOST_DEVICE std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+  return bits ^ (bits >> 31U);
+}
+
+}  // namespace halogrid
