@@ -25,7 +25,7 @@ struct Preparation {
   /// Every option, with the defaults filled in.
   std::vector<Attribute> options;
   Index saved_bytes = 0;
-  std::optional<std::filesystem::path> input;
+  std::vector<std::filesystem::path> inputs;
 };
 
 struct Report {

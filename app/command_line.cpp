@@ -72,6 +72,14 @@ Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
 }  // namespace
 
 std::variant<Request, Reply> parse_command_line(std::span<const char* const> arguments) {
+  for (const std::string_view argument : arguments) {
+    // CLI11 would take the next argument as the value of the one, and "=FILE" as that of the other.
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
+      throw InputError("{} needs a value", argument);
+    if (argument.starts_with("-o="))
+      throw InputError("{}: write -o FILE or --output=FILE", argument);
+  }
+
   CLI::App parser(description, "halogrid");
   // Commands inherit these. Values are checked later, in the same way as a config's.
   parser.fallthrough()->allow_extras()->option_defaults()->take_all();

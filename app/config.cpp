@@ -18,18 +18,21 @@ namespace {
 
 constexpr Index largest_config = Index{1} << 20;
 
-toml::table parse_file(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) throw InputError("cannot read the config {}: {}", path.string(), error.message());
-  if (size > largest_config) {
+std::string read_text(const std::filesystem::path& path) {
+  std::string text(largest_config + 1, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(text.data(), std::ssize(text));
+  if (file.gcount() > largest_config)
     throw InputError("the config {} is larger than {}", path.string(),
                      format_bytes(largest_config));
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError("cannot read the config {}: {}", path.string(), errno_text());
+  if (!file.eof()) throw InputError("cannot read the config {}: {}", path.string(), errno_text());
+  text.resize(static_cast<std::size_t>(file.gcount()));
+  return text;
+}
+
+toml::table parse_text(const std::string& text, const std::filesystem::path& path) {
   try {
-    return toml::parse(file);
+    return toml::parse(text);
   } catch (const toml::parse_error& failure) {
     throw InputError("{}, line {}: {}", path.string(), failure.source().begin.line,
                      failure.description());
@@ -61,9 +64,9 @@ class ConfigReader {
  public:
   explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
 
-  Request read() {
+  Request read(const std::string& text) {
     Request request;
-    const toml::table root = parse_file(path_);
+    const toml::table root = parse_text(text, path_);
     for (const auto& [key, node] : root) {
       const auto command = std::ranges::find(all_commands(), key.str(), &Command::name);
       if (command != all_commands().end()) {
@@ -161,9 +164,22 @@ void write_options(std::ostream& out, const std::vector<Attribute>& options) {
 
 }  // namespace
 
-Request read_config(const std::filesystem::path& path) { return ConfigReader(path).read(); }
+Request read_config(const Communicator& world, const std::filesystem::path& path) {
+  // One rank reads, so that the config may be a pipe, or a file on that rank's node alone.
+  std::string text;
+  agree(world, [&] {
+    if (world.is_root()) text = read_text(path);
+  });
+  text = world.broadcast(std::move(text));
+  Request request;
+  agree(world, [&] { request = ConfigReader(path).read(text); });
+  return request;
+}
 
 Request merge(Request config, const Request& command_line) {
+  if (command_line.options.text("device") == "cpu") {
+    for (const char* name : {"gpu-map", "transport"}) config.options.erase(name);
+  }
   config.options.override_with(command_line.options, job_options());
   if (command_line.options.has("precision")) {
     for (Step& step : config.steps) step.options.erase("precision");
@@ -177,6 +193,9 @@ Request merge(Request config, const Request& command_line) {
       config.steps.push_back(step);
     } else {
       matched[i] = true;
+      if (step.options.has("input")) {
+        for (const char* name : {"nx", "ny"}) config.steps[i].options.erase(name);
+      }
       config.steps[i].options.override_with(step.options, step.command->options);
     }
   }

@@ -8,8 +8,8 @@
 
 namespace halogrid::app {
 
-/// Throws an InputError that names the line if the file is not a valid config.
-Request read_config(const std::filesystem::path& path);
+/// Collective. Throws an AgreedError that names the line if the file is not a valid config.
+Request read_config(const Communicator& world, const std::filesystem::path& path);
 
 /// The config's steps, each under the options of the command line's like-numbered use of that
 /// command, and then the command line's other steps. Every step gets the run's precision unless

@@ -45,7 +45,7 @@ void report(const std::string& message) {
 
 extern "C" void on_fatal_signal(int signal) {
   Draft::discard();
-  // The handler was reset on entry, so this ends the process in the usual way.
+  static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
 }
 
@@ -53,13 +53,15 @@ extern "C" void on_fatal_signal(int signal) {
 
 void install_failure_handlers() {
   std::set_terminate(on_uncaught_exception);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+  // A reader of the summary that leaves early must not cost the result.
+  check_system(std::signal(SIGPIPE, SIG_IGN) == SIG_ERR ? -1 : 0, "signal");
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) {
     struct sigaction action{};
     check_system(sigaction(signal, nullptr, &action), "sigaction");
     // As under nohup.
     if (action.sa_handler == SIG_IGN) continue;
     action.sa_handler = on_fatal_signal;
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
+
     check_system(sigaction(signal, &action, nullptr), "sigaction");
   }
 }

@@ -33,8 +33,7 @@ JacobiSettings parse_settings(const Options& options) {
   if (settings.sweeps || settings.tolerance) return settings;
   if (options.has("input")) throw InputError("jacobi --input needs --sweeps or --tolerance");
   // On `ones` the values quadruple with every sweep.
-  settings.sweeps =
-      options.get("problem", [](const std::string& name) { return name; }) == "ones" ? 4 : 1000;
+  settings.sweeps = options.text("problem") == "ones" ? 4 : 1000;
   return settings;
 }
 
@@ -56,10 +55,12 @@ Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings,
       return {"not_converged", fmt::format("not converged: {} is above {} after the last sweep",
                                            residual, tolerance)};
     case Outcome::stalled:
-      return {"stalled", fmt::format("stalled: {} is above {} and no longer falls; it may need {}a "
-                                     "smaller --omega, or the system may have no solution",
-                                     residual, tolerance,
-                                     single_precision ? "f64 or " : "a larger tolerance or ")};
+      return {
+          "stalled",
+          fmt::format(
+              "stalled: {} is above {} and no longer falls; the tolerance may be beyond {}, or the "
+              "system may have no solution, need a smaller --omega, or be too stiff for Jacobi",
+              residual, tolerance, single_precision ? "f32" : "f64")};
     case Outcome::diverged:
       break;
   }
@@ -126,7 +127,7 @@ class JacobiWorkload final : public Workload {
     options.push_back({"omega", plan_->structure.omega});
     return {.options = options,
             .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<T>,
-            .input = problem_.input()};
+            .inputs = system_->files()};
   }
 
   Report run(const Context& context, ResultFile& file, const std::string& group) override {

@@ -100,18 +100,23 @@ class Job {
     if (world_.is_root() && !settings_.json) std::cout << text << std::flush;
   }
 
+  void refuse_to_replace(const std::filesystem::path& input, const std::string& output) const {
+    agree(world_, [&] {
+      std::error_code absent;
+      if (std::filesystem::equivalent(input, output, absent))
+        throw InputError("the output {} is also the input {}", output, input.string());
+    });
+  }
+
   /// Returns the effective configuration.
   std::string prepare(const ResultFile& file, const std::string& output) {
     std::vector<ConfigTable> tables;
     Index saved_bytes = 0;
+    if (settings_.config) refuse_to_replace(*settings_.config, output);
     for (const Task& task : tasks_) {
       const Preparation preparation = task.workload->prepare(context_);
-      agree(world_, [&] {
-        std::error_code absent;
-        if (preparation.input && std::filesystem::equivalent(*preparation.input, output, absent)) {
-          throw InputError("the output {} is also the input", output);
-        }
-      });
+      for (const std::filesystem::path& input : preparation.inputs)
+        refuse_to_replace(input, output);
       tables.push_back({task.command, preparation.options});
       saved_bytes += preparation.saved_bytes;
     }
@@ -148,10 +153,10 @@ class Job {
 
 ExitCode run_job(const Communicator& world, const Request& request,
                  const std::string& command_line) {
-  std::optional<JobSettings> settings;
+  JobSettings settings;
   std::vector<Task> tasks;
   agree(world, [&] {
-    settings.emplace(request.options);
+    settings = JobSettings(request.options);
     if (request.steps.empty()) {
       throw InputError(
           "nothing to do: name a command, as in 'halogrid jacobi'; see halogrid --help");
@@ -159,7 +164,7 @@ ExitCode run_job(const Communicator& world, const Request& request,
     tasks = make_tasks(request);
   });
   const bool list_devices = tasks.size() < request.steps.size();
-  return Job(world, std::move(settings).value(), std::move(tasks)).run(command_line, list_devices);
+  return Job(world, std::move(settings), std::move(tasks)).run(command_line, list_devices);
 }
 
 }  // namespace halogrid::app

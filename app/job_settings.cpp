@@ -47,6 +47,7 @@ JobSettings::JobSettings(const Options& options)
     : gpus{.map = options.get("gpu-map", parse_gpu_map).value_or(std::nullopt),
            .share = options.flag("share-gpus")},
       transport(options.choice("transport", {"nccl", "mpi"})),
+      config(options.path("config")),
       output(options.path("output")),
       overwrite(options.flag("overwrite")),
       summary_only(options.flag("summary-only")),

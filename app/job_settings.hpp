@@ -15,6 +15,7 @@ namespace halogrid::app {
 const std::vector<OptionSpec>& job_options();
 
 struct JobSettings {
+  JobSettings() = default;
   /// Throws an InputError if an option is bad.
   explicit JobSettings(const Options& options);
 
@@ -27,12 +28,13 @@ struct JobSettings {
   DeviceChoice device_choice = DeviceChoice::automatic;
   GpuPolicy gpus;
   std::optional<std::string> transport;
+  std::optional<std::string> config;
   std::optional<std::string> output;
   bool overwrite = false;
   bool summary_only = false;
   bool json = false;
   bool loopback_halos = false;
-  Seconds timeout;
+  Seconds timeout{};
 };
 
 /// "auto", or GPU numbers with commas between them.

@@ -18,19 +18,16 @@ ExitCode refuse(bool speak, const std::string& message) {
 
 ExitCode run(const Communicator& world, std::span<const char* const> arguments) {
   std::variant<Request, Reply> parsed;
-  agree(world, [&] {
-    parsed = parse_command_line(arguments);
-    if (auto* request = std::get_if<Request>(&parsed)) {
-      const std::optional<std::string> config = request->options.path("config");
-      *request = merge(config ? read_config(*config) : Request{}, *request);
-    }
-  });
+  agree(world, [&] { parsed = parse_command_line(arguments); });
   if (const auto* reply = std::get_if<Reply>(&parsed)) {
     if (world.is_root()) std::cout << reply->text;
     return ExitCode::ok;
   }
   if (const auto task = detect_lone_task(world)) return refuse(task->is_first, task->message);
-  return run_job(world, std::get<Request>(parsed), quote_command_line(arguments));
+  const Request& typed = std::get<Request>(parsed);
+  const std::optional<std::string> config = typed.options.text("config");
+  const Request request = merge(config ? read_config(world, *config) : Request{}, typed);
+  return run_job(world, request, quote_command_line(arguments));
 }
 
 }  // namespace
@@ -50,8 +47,11 @@ int main(int argc, char** argv) {
   } catch (const AgreedError& error) {
     code = app::refuse(world.is_root(), error.what());
   }
+  if (!std::cout.flush()) {
+    std::cerr << "halogrid: error: cannot write to standard output\n";
+    code = app::ExitCode::run_failed;
+  }
   // The launcher ends all ranks as soon as one exits with an error, so none may leave early.
-  std::cout.flush();
   world.barrier();
   return static_cast<int>(code);
 }

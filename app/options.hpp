@@ -61,6 +61,9 @@ class Options {
     }
   }
 
+  [[nodiscard]] std::optional<std::string> text(const std::string& name) const {
+    return get(name, [](const std::string& given) { return given; });
+  }
   [[nodiscard]] bool flag(const std::string& name) const;
   [[nodiscard]] std::optional<std::string> path(const std::string& name) const;
   [[nodiscard]] std::optional<Index> count(const std::string& name, Index least, Index most) const;

@@ -17,8 +17,6 @@ class ProblemOptions {
 
   explicit ProblemOptions(const Options& options);
 
-  [[nodiscard]] const std::optional<std::string>& input() const { return input_; }
-
   /// Collective. Throws an AgreedError if the system cannot be had.
   [[nodiscard]] std::unique_ptr<System> open(const Executor& executor) const;
 

@@ -32,16 +32,10 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-has_nvcc() { has "${CUDACXX:-nvcc}" || has "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; }
-
-# The distributions' own CUDA is too old, so this adds NVIDIA's repository. It never touches the driver.
+# Usage: install_cuda MAJOR_VERSION
+# The distributions' own CUDA is too old, so this adds NVIDIA's repository. It leaves the driver.
 install_cuda() {
-  local major release system keyring nccl
-  major=$(nvidia-smi | sed -n 's/.*CUDA Version: \([0-9]*\).*/\1/p')
-  if ((${major:-0} < 12)); then
-    say "nvidia-smi shows no working driver for CUDA 12 or later"
-    return 1
-  fi
+  local major=$1 release system keyring nccl
   release=$( ((major == 12)) && echo 12.9 || echo 13.0)
   # shellcheck source=/dev/null
   system=$(. /etc/os-release && echo "$ID${VERSION_ID//./}")
@@ -60,16 +54,25 @@ configure() { cmake -S "$root" -B "$build" "$@"; }
 # Usage: set_up_and_build [CMAKE_OPTION...]
 set_up_and_build() {
   mkdir -p "$build"
-  local needs_nccl=false
-  if ! configure "$@" >"$build/configure.log" 2>&1; then
-    tail -n 15 "$build/configure.log" >&2
-    grep -q 'Could NOT find NCCL' "$build/configure.log" && needs_nccl=true
+  local log=$build/configure.log major
+  if ! configure "$@" >"$log" 2>&1; then
+    tail -n 15 "$log" >&2
     install_packages "${build_packages[@]}"
     # The cache remembers what was not found.
     rm -f "$build/CMakeCache.txt"
+    configure "$@" >"$log" 2>&1 || true
   fi
-  if has nvidia-smi && { ! has_nvcc || $needs_nccl; } && [[ "$*" != *HALOGRID_CUDA=OFF* ]]; then
-    install_cuda
+  if grep -q 'CMake .* or higher is required' "$log"; then
+    say "this system is too old: halogrid needs CMake 3.25, as in Debian 12 or Ubuntu 24.04"
+    return 1
+  fi
+  if grep -qE 'No nvcc found|Could NOT find NCCL' "$log" && has nvidia-smi; then
+    major=$(nvidia-smi | sed -n 's/.*CUDA Version: \([0-9]*\).*/\1/p') || true
+    if ((${major:-0} >= 12)) && can_install; then
+      install_cuda "$major"
+    else
+      say "CUDA or NCCL is missing; installing them needs root and a driver for CUDA 12 or later"
+    fi
   fi
   configure "$@"
   cmake --build "$build" --parallel "$(nproc)"

@@ -40,7 +40,7 @@ target_link_libraries(
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
 
 if(HALOGRID_CUDA)
-  target_sources(halogrid_core PRIVATE device/cuda_device.cpp grid/nccl_transport.cpp
+  target_sources(halogrid_core PRIVATE device/cuda_copy.cu device/cuda_device.cpp grid/nccl_transport.cpp
                                        solver/jacobi_cuda.cu workloads/axpby_cuda.cu)
   # The static runtime loads the driver on demand, so the program starts without one.
   target_link_libraries(halogrid_core PRIVATE CUDA::cudart_static NCCL::NCCL)
@@ -51,6 +51,7 @@ add_library(
   io/diagonal_file.cpp
   io/draft.cpp
   io/hdf5.cpp
+  io/input_array.cpp
   io/record.cpp
   io/record_writer.cpp
   io/result_file.cpp)

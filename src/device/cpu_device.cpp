@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "device/vectorised.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/quantities.hpp"
@@ -37,6 +38,10 @@ class CpuDevice final : public Device {
     }
   }
 
+  void copy_within(std::span<const Copy> copies, Stream stream) override {
+    for (const Copy& one : copies) copy(one, stream);
+  }
+
   void order(Stream /*awaited*/, Stream /*waiter*/) override {}
   void mark() override {}
   void wait_for_mark() override {}
@@ -54,11 +59,9 @@ class CpuDevice final : public Device {
     if (alignment == huge_page) static_cast<void>(madvise(data, size, MADV_HUGEPAGE));
 
     // Each page goes to the NUMA domain of the thread that touches it first.
-#pragma omp parallel for num_threads(info_.units)
-    for (int thread = 0; thread < info_.units; ++thread) {
-      const Range share = Range{0, bytes}.part(thread, info_.units);
+    in_parallel(info_.units, bytes, [data](Range share) {
       std::memset(data + share.begin, 0, static_cast<std::size_t>(share.size()));
-    }
+    });
     return data;
   }
 

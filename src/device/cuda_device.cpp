@@ -67,6 +67,10 @@ class CudaDevice final : public Device {
           "cudaMemcpy2DAsync");
   }
 
+  void copy_within(std::span<const Copy> copies, Stream stream) override {
+    launch_copies(copies, native(stream));
+  }
+
   void order(Stream awaited, Stream waiter) override {
     check(cudaEventRecord(order_.get(), native(awaited)), "cudaEventRecord");
     check(cudaStreamWaitEvent(native(waiter), order_.get()), "cudaStreamWaitEvent");

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "runtime/index.hpp"
@@ -69,6 +70,10 @@ class Device {
   Index take_peak_bytes();
 
   virtual void copy(const Copy& copy, Stream stream) = 0;
+
+  /// Quicker for small copies of whole 4-byte words within the device's memory. None may read
+  /// what another writes.
+  virtual void copy_within(std::span<const Copy> copies, Stream stream) = 0;
 
   /// Later work on `waiter` starts only when the work now queued on `awaited` is done.
   virtual void order(Stream awaited, Stream waiter) = 0;

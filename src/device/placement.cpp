@@ -91,7 +91,7 @@ std::unique_ptr<Device> open_cpu(const Communicator& node, const std::vector<int
       std::ranges::count_if(gather(node, cores), [&](const std::vector<int>& other) {
         return std::ranges::find_first_of(other, cores) != other.end();
       });
-  const auto threads = static_cast<int>(std::ssize(cores) / sharers);
+  const auto threads = static_cast<int>(std::ssize(cores) / std::max<Index>(sharers, 1));
   return cpu::open_device(std::clamp(threads, 1, omp_get_max_threads()), node.size());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/index.hpp"
+
 namespace halogrid::cpu {
 
 namespace detail {
@@ -30,6 +32,15 @@ void vectorised(const Work& work) {
   }
 #endif
   work();
+}
+
+/// Calls `work(share)`, vectorised, on each of `threads` threads, for its share of [0, count).
+template <class Work>
+void in_parallel(int threads, Index count, const Work& work) {
+#pragma omp parallel for num_threads(threads)
+  for (int thread = 0; thread < threads; ++thread) {
+    vectorised([&] { work(Range{0, count}.part(thread, threads)); });
+  }
 }
 
 }  // namespace halogrid::cpu

@@ -50,6 +50,9 @@ struct ExactSum {
     add(term, [](std::uint64_t& word, std::uint64_t amount) { word += amount; });
   }
 
+  /// Makes room for as many terms again, or for adding up the words of many sums.
+  void carry();
+
   /// The sum, to within two units in the last place.
   [[nodiscard]] double value() const;
 };

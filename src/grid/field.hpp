@@ -21,7 +21,8 @@ class Field {
   }
 
   static Index bytes(const Subgrid& grid) {
-    return (lead(grid) + grid.stored_rows().size() * pitch_for(grid)) * size_of<T>;
+    // Kernels may read up to a sector beyond the last row.
+    return (lead(grid) + grid.stored_rows().size() * pitch_for(grid) + alignment) * size_of<T>;
   }
 
   /// Elements from one row to the next.

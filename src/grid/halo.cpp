@@ -18,17 +18,18 @@ Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pi
   Messages messages;
   for (const RowTransfer& transfer : plan_halo(grid)) {
     // Rows travel with their halo columns, which makes a transfer one run of bytes.
-    std::byte* from =
-        transfer.from_rank == grid.rank ? at(transfer.from_row, -grid.halo_columns()) : nullptr;
-    std::byte* to =
-        transfer.to_rank == grid.rank ? at(transfer.to_row, -grid.halo_columns()) : nullptr;
+    const Index west = -grid.halo_columns();
     const Index bytes = transfer.rows * pitch_bytes_;
-    if (from != nullptr && to != nullptr && !executor.loopback_halos) {
-      own_rows_.push_back({.to = to, .from = from, .bytes = bytes});
+    const bool sends = transfer.from_rank == grid.rank;
+    const bool receives = transfer.to_rank == grid.rank;
+    if (sends && receives && !executor.loopback_halos) {
+      own_rows_.push_back(
+          {.to = at(transfer.to_row, west), .from = at(transfer.from_row, west), .bytes = bytes});
       continue;
     }
-    if (from != nullptr) messages.sends.push_back({transfer.to_rank, from, bytes});
-    if (to != nullptr) messages.receives.push_back({transfer.from_rank, to, bytes});
+    if (sends) messages.sends.push_back({transfer.to_rank, at(transfer.from_row, west), bytes});
+    if (receives)
+      messages.receives.push_back({transfer.from_rank, at(transfer.to_row, west), bytes});
   }
 
   if (executor.world.size() == 1 && messages.sends.empty()) return;
@@ -38,24 +39,25 @@ Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pi
 }
 
 void Halo::wrap_columns(Range rows, Stream stream) const {
+  std::vector<Copy> copies;
   // One turn, unless the grid is narrower than its halo.
   for (Index done = 0; done < wrapped_columns_; done += width_) {
     const Index count = std::min(width_, wrapped_columns_ - done);
     for (const auto& [to, from] :
          {std::pair{width_ + done, Index{0}}, std::pair{-done - count, width_ - count}}) {
-      device_->copy({.to = at(rows.begin, to),
-                     .from = at(rows.begin, from),
-                     .bytes = count * cell_bytes_,
-                     .rows = rows.size(),
-                     .to_pitch = pitch_bytes_,
-                     .from_pitch = pitch_bytes_},
-                    stream);
+      copies.push_back({.to = at(rows.begin, to),
+                        .from = at(rows.begin, from),
+                        .bytes = count * cell_bytes_,
+                        .rows = rows.size(),
+                        .to_pitch = pitch_bytes_,
+                        .from_pitch = pitch_bytes_});
     }
   }
+  device_->copy_within(copies, stream);
 }
 
 void Halo::exchange_rows(Stream stream) const {
-  for (const Copy& copy : own_rows_) device_->copy(copy, stream);
+  device_->copy_within(own_rows_, stream);
   if (channel_) channel_->exchange(stream);
 }
 

@@ -1,28 +1,36 @@
 #pragma once
 
-#include <concepts>
+#include <array>
+#include <cmath>
 
 #include "grid/exact_sum.hpp"
 #include "grid/executor.hpp"
 
 // The sum of squares over a grid, with the same bits for any partition and device. Each row is
-// cut into segments. Within one, lane l takes columns l, l + 32, ... in turn, and the lanes are
-// then halved pairwise: l with l + 16, then with l + 8, and so on. Segments are added exactly.
+// cut into segments of 32 runs of 4 cells. Each run is summed from west to east, and the runs are
+// then halved pairwise: r with r + 16, then with r + 8, and so on. Segments are added exactly.
 
 namespace halogrid {
 
-inline constexpr int segment_lanes = 32;
-inline constexpr int segment_columns = 256;
+inline constexpr int run_cells = 4;
+inline constexpr int segment_runs = 32;
+inline constexpr int segment_cells = run_cells * segment_runs;
 
-/// Gives a value for each of a rank's cells. `on_rim` serves any cell, but is only needed in the
-/// first and last of the rank's rows and columns, so that `inside` can do without tests.
-template <class Cells>
-concept CellValues = requires(const Cells cells, Index row, Index column) {
-  { cells.width } -> std::convertible_to<Index>;
-  { cells.height } -> std::convertible_to<Index>;
-  { cells.inside(row, column) } -> std::same_as<double>;
-  { cells.on_rim(row, column) } -> std::same_as<double>;
-};
+HALOGRID_HOST_DEVICE double sum_run(const double* values) {
+  double sum = 0;
+  for (int j = 0; j < run_cells; ++j) sum = std::fma(values[j], values[j], sum);
+  return sum;
+}
+
+/// The host's form of what a warp does.
+inline double sum_segment(const std::array<double, segment_cells>& values) {
+  std::array<double, segment_runs> sums;
+  for (std::size_t r = 0; r < segment_runs; ++r) sums[r] = sum_run(&values[r * run_cells]);
+  for (std::size_t half = segment_runs / 2; half > 0; half /= 2) {
+    for (std::size_t r = 0; r < half; ++r) sums[r] += sums[r + half];
+  }
+  return sums[0];
+}
 
 /// Where a kernel gathers its sum. It leaves this zeroed for the next one.
 struct SumScratch {
@@ -51,6 +59,7 @@ class SquareSum {
     const Watchdog::Guard guard(executor_.watchdog, "the other ranks at a convergence check");
     executor_.device.wait_for_mark();
     ExactSum sum = *result_.data();
+    sum.carry();
     executor_.world.sum_in_place(sum.words);
     return sum.value();
   }

@@ -1,67 +1,28 @@
 #include "io/diagonal_file.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
+#include <strings.h>
 
-#include "io/hdf5.hpp"
-#include "runtime/system_call.hpp"
+#include "io/input_array.hpp"
+#include "runtime/errors.hpp"
 
 namespace halogrid {
 namespace {
 
-hdf5::Handle open_file(const std::filesystem::path& path) {
-  if (access(path.c_str(), R_OK) != 0) {
-    throw InputError("cannot read the input {}: {}", path.string(), errno_text());
-  }
-  if (!std::filesystem::is_regular_file(path)) {
-    throw InputError("the input {} is not a file", path.string());
-  }
-  const hdf5::Handle file_access = hdf5::new_file_access();
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access.get());
-  if (file < 0)
-    throw InputError("{} is not a readable HDF5 file: {}", path.string(), hdf5::last_error());
-  return {file, "H5Fopen"};
-}
-
-/// Slabs are only a few rows high, so a whole row of compressed chunks should stay unpacked.
-hdf5::Handle new_dataset_access() {
-  constexpr std::size_t slots = 10007;
-  constexpr std::size_t bytes = std::size_t{64} << 20U;
-  hdf5::Handle access(H5Pcreate(H5P_DATASET_ACCESS), "H5Pcreate");
-  hdf5::check(H5Pset_chunk_cache(access.get(), slots, bytes, 1), "H5Pset_chunk_cache");
-  return access;
-}
-
-std::vector<Index> extents_of(const hdf5::Handle& dataset) {
-  const hdf5::Handle space(H5Dget_space(dataset.get()), "H5Dget_space");
-  if (H5Sget_simple_extent_type(space.get()) == H5S_NULL) return {0};
-  std::array<hsize_t, H5S_MAX_RANK> sizes{};
-  const int dimensions = H5Sget_simple_extent_dims(space.get(), sizes.data(), nullptr);
-  hdf5::check(dimensions, "H5Sget_simple_extent_dims");
-  std::vector<Index> extents;
-  for (const hsize_t size : std::span(sizes).first(static_cast<std::size_t>(dimensions))) {
-    extents.push_back(
-        static_cast<Index>(std::min<hsize_t>(size, std::numeric_limits<Index>::max())));
-  }
-  return extents;
-}
-
 class StoredSystem final : public System {
  public:
-  explicit StoredSystem(const DiagonalFile& file)
-      : name_(file.path.string()), file_(open_file(file.path)) {
-    for (const Term term : all_terms) open_term(term);
-    if (!first_array_) {
-      if (!file.nx || !file.ny) {
-        throw InputError("{}: every dataset is a scalar, so --nx and --ny must give the size",
-                         name_);
-      }
-      shape_ = {.nx = *file.nx, .ny = *file.ny};
+  explicit StoredSystem(const DiagonalFile& file) : name_(file.path.string()), files_{file.path} {
+    const hdf5::Handle handle = open_input_file(file.path);
+    const std::vector<std::string> names = root_names(handle);
+    for (const Term term : all_terms) open_term(handle, names, term);
+
+    if (!first_array_ && file.nx && file.ny) shape_ = {.nx = *file.nx, .ny = *file.ny};
+    if (!first_array_ && shape_.cells() == 0) {
+      throw InputError("{}: every dataset is a scalar, so --nx and --ny must give the size", name_);
     }
     if (file.nx.value_or(shape_.nx) != shape_.nx || file.ny.value_or(shape_.ny) != shape_.ny) {
       throw InputError("{}: its arrays have nx = {} and ny = {}; leave out --nx and --ny", name_,
@@ -75,46 +36,40 @@ class StoredSystem final : public System {
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] GridShape shape() const override { return shape_; }
   [[nodiscard]] bool uniform_inside() const override { return !first_array_; }
+  [[nodiscard]] Index panel_columns() const override { return panel_columns_; }
+  [[nodiscard]] std::vector<std::filesystem::path> files() const override { return files_; }
 
   void read(Term term, const Block& block, std::span<double> values) const override {
-    if (const std::optional<double> scalar = scalars_[term]) {
-      std::ranges::fill(values, *scalar);
-      return;
+    if (const std::optional<InputArray>& array = arrays_[term]) {
+      array->read(block, values);
+    } else {
+      std::ranges::fill(values, scalars_[term]);
     }
-    const hdf5::Selection selection(datasets_[term], block);
-    read_selection(term, selection.memory.get(), selection.file.get(), values.data());
   }
 
  private:
-  void open_term(Term term) {
+  void open_term(const hdf5::Handle& file, std::vector<std::string> names, Term term) {
     const char* name = term_names[term];
-    if (H5Lexists(file_.get(), name, H5P_DEFAULT) == 0) {
-      if (term != Term::start) {
-        throw InputError(
-            "{} has no dataset '{}'; it needs center, west, east, south, north and rhs", name_,
-            name);
-      }
-      scalars_[term] = 0;
+    std::erase_if(names,
+                  [&](const std::string& other) { return strcasecmp(other.c_str(), name) != 0; });
+    if (names.empty() && term == Term::start) return;
+    if (names.empty()) {
+      throw InputError("{} has no dataset '{}'; it needs center, west, east, south, north and rhs",
+                       name_, name);
+    }
+    if (names.size() > 1) throw InputError("{} has both '{}' and '{}'", name_, names[0], names[1]);
+
+    InputArray array(file, names.front(), fmt::format("{}: '{}'", name_, names.front()));
+    files_.insert(files_.end(), array.files().begin(), array.files().end());
+    if (const std::optional<double> value = array.only_value()) {
+      scalars_[term] = *value;
+      // MATLAB's scalars look like this, so it is the grid's shape only if no larger one follows.
+      if (!first_array_ && array.extents().size() == 2) shape_ = {.nx = 1, .ny = 1};
       return;
     }
-    const hdf5::Handle access = new_dataset_access();
-    const hid_t dataset = H5Dopen2(file_.get(), name, access.get());
-    if (dataset < 0)
-      throw InputError("{}: cannot open '{}' as a dataset: {}", name_, name, hdf5::last_error());
-    datasets_[term] = hdf5::Handle(dataset, "H5Dopen2");
-
-    const hdf5::Handle type(H5Dget_type(dataset), "H5Dget_type");
-    const H5T_class_t kind = H5Tget_class(type.get());
-    if (kind != H5T_FLOAT && kind != H5T_INTEGER) {
-      throw InputError("{}: '{}' must hold real numbers", name_, name);
-    }
-
-    const std::vector<Index> extents = extents_of(datasets_[term]);
-    if (extents.empty()) {
-      read_selection(term, H5S_ALL, H5S_ALL, &scalars_[term].emplace());
-    } else {
-      adopt_shape(term, extents);
-    }
+    adopt_shape(term, array.extents());
+    panel_columns_ = std::min(panel_columns_, array.panel_columns());
+    arrays_[term] = std::move(array);
   }
 
   void adopt_shape(Term term, const std::vector<Index>& extents) {
@@ -133,19 +88,13 @@ class StoredSystem final : public System {
     }
   }
 
-  void read_selection(Term term, hid_t memory_space, hid_t file_space, double* values) const {
-    if (H5Dread(datasets_[term].get(), H5T_NATIVE_DOUBLE, memory_space, file_space, H5P_DEFAULT,
-                values) < 0) {
-      throw InputError("{}: cannot read '{}': {}", name_, term_names[term], hdf5::last_error());
-    }
-  }
-
   std::string name_;
-  hdf5::Handle file_;
-  PerTerm<hdf5::Handle> datasets_;
-  PerTerm<std::optional<double>> scalars_;
+  std::vector<std::filesystem::path> files_;
+  PerTerm<std::optional<InputArray>> arrays_;
+  PerTerm<double> scalars_;
   std::optional<Term> first_array_;
   GridShape shape_;
+  Index panel_columns_ = GridShape::max_nx;
 };
 
 }  // namespace

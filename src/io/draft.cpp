@@ -33,7 +33,8 @@ void sync_to_disk(const fs::path& path) {
 /// Follows links, so that a link to a larger disk stays one.
 fs::path check_target(const fs::path& given, bool overwrite) {
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(given), error);
+  fs::path target = fs::weakly_canonical(fs::absolute(given), error);
+  if (!error && fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
   if (error) throw InputError("cannot write the output {}: {}", given.string(), error.message());
   const fs::file_status status = fs::symlink_status(target, error);
   if (!fs::exists(status)) return target;
@@ -60,6 +61,7 @@ Draft::Draft(const Communicator& world, const fs::path& target, bool overwrite)
     if (!open_file(path_, "wx")) {
       throw InputError("cannot write the output {}: {}", target.string(), errno_text());
     }
+    if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions());
   });
   path_ = world.broadcast(path_.string());
   current_draft = path_.c_str();
@@ -106,7 +108,9 @@ void Draft::publish() const {
 void Draft::keep() noexcept { current_draft = nullptr; }
 
 void Draft::discard() noexcept {
-  if (const char* path = current_draft.exchange(nullptr)) unlink(path);
+  // Cleared last, so that a second signal on another thread cannot overtake the first.
+  if (const char* path = current_draft) unlink(path);
+  current_draft = nullptr;
 }
 
 }  // namespace halogrid

@@ -1,6 +1,6 @@
 #include "io/result_file.hpp"
 
-#include <fmt/core.h>
+#include "runtime/errors.hpp"
 
 namespace halogrid {
 
@@ -14,8 +14,12 @@ ResultFile::ResultFile(const Communicator& world, Device& device,
   check(H5Pset_fapl_mpio(access.get(), world.handle(), MPI_INFO_NULL), "H5Pset_fapl_mpio");
   constexpr hsize_t page = 4096;
   check(H5Pset_alignment(access.get(), 16 * page, page), "H5Pset_alignment");
-  file_ = Handle(H5Fcreate(draft_.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get()),
-                 "creating the result file");
+  agree(world, [&] {
+    const hid_t file = H5Fcreate(draft_.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.get());
+    if (file < 0)
+      throw InputError("MPI cannot write the output {}: {}", target.string(), hdf5::last_error());
+    file_ = Handle(file, "H5Fcreate");
+  });
 }
 
 void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,

@@ -44,7 +44,7 @@ Scan scan(const double* values, Index count) {
       low = value < low ? value : low;
       high = value > high ? value : high;
       smallest = magnitude < smallest ? magnitude : smallest;
-      poison += value - value;
+      poison += 0 * value;
     }
     result = {{low, high}, smallest, poison == 0};
   });
@@ -59,7 +59,7 @@ class Surveyor {
   [[nodiscard]] const Survey& survey() const { return survey_; }
 
   void visit(const Block& whole) {
-    for_each_slab(whole, [&](const Block& block) {
+    slab_.for_each(whole, [&](const Block& block) {
       PerTerm<const double*> values;
       for (const Term term : all_terms) {
         values[term] = slab_.read(term, block);
@@ -93,7 +93,10 @@ class Surveyor {
     const Range rows = region.rows.within(block.rows).shifted(-block.rows.begin);
     const Range columns = region.columns.within(block.columns).shifted(-block.columns.begin);
     for (Index row = rows.begin; row < rows.end && !columns.empty() && inside.uniform(); ++row) {
-      if (all.extremes.uniform()) return inside.include(all.extremes);
+      if (all.extremes.uniform()) {
+        inside.include(all.extremes);
+        break;
+      }
       inside.include(
           scan(values + row * block.columns.size() + columns.begin, columns.size()).extremes);
     }
@@ -159,7 +162,10 @@ Survey survey_system(const Communicator& world, const System& system) {
   const Block own{RowPartition::even(shape.ny, world.size()).rows(world.rank()), {0, shape.nx}};
   Surveyor surveyor(system);
   agree(world, [&] {
-    if (!system.uniform_inside()) return surveyor.visit(own);
+    if (!system.uniform_inside()) {
+      surveyor.visit(own);
+      return;
+    }
     // The rim, and one column that stands for all the others.
     const Range west = own.columns.within({0, 2});
     const Range east = own.columns.within({std::max(west.end, shape.nx - 1), shape.nx});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -20,7 +21,9 @@ struct Extremes {
   [[nodiscard]] bool uniform() const { return low >= high; }
   /// The common value of uniform values, or 0 if there are none.
   [[nodiscard]] double value() const { return low > high ? 0 : low; }
-  [[nodiscard]] double largest_magnitude() const { return low > high ? 0 : std::max(-low, high); }
+  [[nodiscard]] double largest_magnitude() const {
+    return low > high ? 0 : std::max(std::abs(low), std::abs(high));
+  }
 };
 
 /// What a solver must know of a whole system before it lays out its arrays.

@@ -2,9 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "grid/shape.hpp"
 
@@ -44,6 +45,12 @@ class System {
 
   /// True if it is known without reading that the terms vary only in the outermost cells.
   [[nodiscard]] virtual bool uniform_inside() const = 0;
+
+  /// Reading is quick when it goes north through panels of this width, one after another.
+  [[nodiscard]] virtual Index panel_columns() const { return GridShape::max_nx; }
+
+  /// The files that the values come from.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {}; }
 
   /// Throws an InputError if the values cannot be read.
   virtual void read(Term term, const Block& block, std::span<double> values) const = 0;

@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "runtime/index.hpp"
+#include "grid/shape.hpp"
 
 namespace halogrid {
 
@@ -20,10 +20,9 @@ enum class Outcome : std::uint8_t {
 /// Decides from the residuals at the checks when an iteration should end.
 class ConvergenceTest {
  public:
-  /// `crossing_sweeps` is how long a change takes to cross the grid. Until then, a residual that
-  /// stands still may yet fall.
+  /// `epsilon` is that of the precision in which the sweeps run.
   ConvergenceTest(std::optional<double> tolerance, std::optional<Index> sweeps,
-                  Index crossing_sweeps);
+                  const GridShape& shape, double epsilon);
 
   /// Call it for iteration 0 first. Returns nothing while the iteration should go on.
   std::optional<Outcome> judge(Index iteration, double relative_residual);
@@ -38,13 +37,15 @@ class ConvergenceTest {
     double high = 0;
   };
 
-  bool has_stalled(Index iteration, double residual);
+  bool stands_still(Index iteration, double residual);
 
   std::optional<double> tolerance_;
   std::optional<Index> sweeps_;
-  Index shortest_window_;
+  GridShape shape_;
+  double epsilon_;
   Index checks_ = 0;
-  double first_residual_ = 0;
+  /// At least 1.
+  double first_residual_ = 1;
   double last_sample_ = 0;
   bool rising_ = false;
   Window window_;

@@ -8,7 +8,7 @@ namespace halogrid {
 namespace {
 
 template <class T>
-constexpr bool has_remainders = std::is_same_v<T, float>;
+constexpr bool has_remainders = SystemView<T>::rounded;
 
 /// The grid's cells along one side, and the step that leads out through it.
 struct Side {
@@ -35,12 +35,28 @@ Side stored_side(Term side, const Subgrid& grid) {
   return {{stored ? Range{row, row + 1} : Range{}, {corner, shape.nx - corner}}, step, 0};
 }
 
+template <class T>
+void compute_weights(const Structure& structure, Term term, std::span<const double> values,
+                     const double* center, T* rounded, [[maybe_unused]] float* remainders) {
+  cpu::vectorised([=] {
+#pragma omp simd
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double weight = structure.weight(term, values[i], center[i]);
+      rounded[i] = static_cast<T>(weight);
+      if constexpr (has_remainders<T>)
+        remainders[i] = static_cast<float>(weight - static_cast<double>(rounded[i]));
+    }
+  });
+}
+
 }  // namespace
 
 template <class T>
 DeviceSystem<T>::DeviceSystem(const Executor& executor, const Subgrid& grid, const System& system,
                               const Structure& structure)
     : executor_(executor) {
+  view_.width = grid.shape.nx;
+  view_.height = grid.height();
   view_.pitch = Field<T>::pitch_for(grid);
   view_.uniform = structure.uniform_weights();
   view_.omega = structure.omega;
@@ -77,26 +93,17 @@ void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
   const Buffer<T> weights(device, slab_cells * structure.field_count(), Memory::host);
   const Buffer<float> remainders(device, slab_cells * std::ssize(remainders_), Memory::host);
   const Buffer<double> factors(device, slab_cells, Memory::host);
-  for_each_slab(grid.own_cells(), [&](const Block& block) {
+  slab.for_each(grid.own_cells(), [&](const Block& block) {
     const Index cells = block.cells();
     const double* center = slab.read(Term::center, block);
     // The last slab's copies must have left the staging buffers.
     device.synchronize(Stream::main);
     for (std::size_t f = 0; f < count; ++f) {
       const Term term = weight_terms[f];
-      const double* values = slab.read(term, block);
       T* rounded = weights.data() + f * slab_cells;
-      float* remainder = has_remainders<T> ? remainders.data() + f * slab_cells : nullptr;
-      cpu::vectorised([=] {
-#pragma omp simd
-        for (Index i = 0; i < cells; ++i) {
-          const double weight = structure.weight(term, values[i], center[i]);
-          rounded[i] = static_cast<T>(weight);
-          if constexpr (has_remainders<T>) {
-            remainder[i] = static_cast<float>(weight - static_cast<double>(rounded[i]));
-          }
-        }
-      });
+      float* remainder = remainders.data() + (has_remainders<T> ? f * slab_cells : 0);
+      compute_weights(structure, term, {slab.read(term, block), static_cast<std::size_t>(cells)},
+                      center, rounded, remainder);
       weights_[f].upload(block, rounded);
       if (has_remainders<T>) remainders_[f].upload(block, remainder);
     }
@@ -168,7 +175,7 @@ template <class T>
 void load_start(const Executor& executor, const Subgrid& grid, const System& system, Field<T>& x) {
   Slab slab(system);
   const Buffer<T> rounded(executor.device, slab_cells, Memory::host);
-  for_each_slab(grid.own_cells(), [&](const Block& block) {
+  slab.for_each(grid.own_cells(), [&](const Block& block) {
     const double* values = slab.read(Term::start, block);
     executor.device.synchronize(Stream::main);
     std::transform(values, values + block.cells(), rounded.data(),

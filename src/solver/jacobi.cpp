@@ -1,6 +1,7 @@
 #include "solver/jacobi.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -39,7 +40,9 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
 
   const Index longest_run =
       std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
-  grid.depth = kernels->sweeps().depths().up_to(std::max<Index>(longest_run, 1));
+  // Ranks may have different GPUs.
+  grid.depth = std::ranges::min(
+      executor.world.all_gather(kernels->sweeps().depths().up_to(std::max<Index>(longest_run, 1))));
   require_memory(executor, Sweeper<T>::bytes(grid) + DeviceSystem<T>::bytes(grid, structure), job);
 }
 
@@ -53,7 +56,7 @@ Jacobi<T>::Jacobi(const Executor& executor, const System& system, const JacobiPl
   system_.set_boundary_values(sweeper_.current());
   system_.set_boundary_values(sweeper_.next());
   // While x is still 0, the residual is rhs.
-  queue_residual();
+  queue_check();
   executor.device.mark();
   executor.world.barrier();
   rhs_norm_ = collect_residual_norm();
@@ -67,19 +70,15 @@ Jacobi<T>::Jacobi(const Executor& executor, const System& system, const JacobiPl
 template <class T>
 JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
   const JacobiSettings& settings = plan_.settings;
-  ConvergenceTest test(settings.tolerance, settings.sweeps,
-                       plan_.grid.shape.nx + plan_.grid.shape.ny);
+  ConvergenceTest test(settings.tolerance, settings.sweeps, plan_.grid.shape,
+                       double{std::numeric_limits<T>::epsilon()});
   JacobiResult result;
   double reference_norm = rhs_norm_;
 
   executor_.world.barrier();
   const Stopwatch stopwatch;
   for (Index iteration = 0, check = 0;;) {
-    if (iteration == check) queue_residual();
-    executor_.device.mark();
-    // The device goes on with one pass while the host waits and decides. That pass leaves its
-    // source whole, so it can be taken back.
-    const int ahead = iteration == settings.sweeps ? 0 : queue_pass(iteration);
+    const int ahead = mark_and_run_ahead(iteration, iteration == check);
 
     if (iteration == check) {
       const double norm = collect_residual_norm();
@@ -97,6 +96,8 @@ JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
     } else {
       const Watchdog::Guard guard(executor_.watchdog, "the device, or a neighbour's halo");
       executor_.device.wait_for_mark();
+      // A rank with little to do would otherwise run ahead, and then wait past its deadline.
+      executor_.world.barrier();
     }
     observe(iteration, result.relative_residual);
 
@@ -111,10 +112,24 @@ JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
 }
 
 template <class T>
-void Jacobi<T>::queue_residual() {
+int Jacobi<T>::mark_and_run_ahead(Index iteration, bool check) {
+  const bool last = iteration == plan_.settings.sweeps;
+  if (check && !last && next_check(iteration) == iteration + 1) {
+    sweeper_.sweep_with([&](const Pass<T>& pass) {
+      plan_.kernels->check_and_sweep(system_.view(), pass, residual_sum_.target());
+      executor_.device.mark();
+    });
+    return 1;
+  }
+  if (check) queue_check();
+  executor_.device.mark();
+  return last ? 0 : queue_pass(iteration);
+}
+
+template <class T>
+void Jacobi<T>::queue_check() {
   sweeper_.await_halo();
-  plan_.kernels->sum_residuals(plan_.grid, system_.view(), sweeper_.current().origin(),
-                               residual_sum_.target());
+  plan_.kernels->check(system_.view(), sweeper_.current().origin(), residual_sum_.target());
 }
 
 template <class T>
@@ -124,7 +139,8 @@ double Jacobi<T>::collect_residual_norm() const {
 
 template <class T>
 int Jacobi<T>::queue_pass(Index iteration) {
-  const int depth = plan_.kernels->sweeps().depths().up_to(next_check(iteration) - iteration);
+  const int depth = plan_.kernels->sweeps().depths().up_to(
+      std::min<Index>(next_check(iteration) - iteration, plan_.grid.depth));
   sweeper_.pass(depth);
   return depth;
 }

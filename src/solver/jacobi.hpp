@@ -61,7 +61,10 @@ class Jacobi {
   [[nodiscard]] const Field<T>& solution() const { return sweeper_.current(); }
 
  private:
-  void queue_residual();
+  /// Marks the device after this iterate and its check, if due, and returns the sweeps queued
+  /// beyond the mark. They keep the device busy while the host decides, and can be taken back.
+  int mark_and_run_ahead(Index iteration, bool check);
+  void queue_check();
   [[nodiscard]] double collect_residual_norm() const;
   /// Queues the deepest pass that stops at the next check, and returns its depth.
   int queue_pass(Index iteration);

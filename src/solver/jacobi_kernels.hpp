@@ -2,14 +2,13 @@
 
 #include <memory>
 
-#include "grid/partition.hpp"
 #include "grid/square_sum.hpp"
 #include "solver/residual.hpp"
 #include "sweep/kernel.hpp"
 
 namespace halogrid {
 
-/// Jacobi's hot loops, for one rule and device.
+/// Jacobi's hot loops, for one rule and device. They queue sums on the main stream.
 template <class T>
 class JacobiKernels {
  public:
@@ -20,37 +19,18 @@ class JacobiKernels {
 
   [[nodiscard]] virtual SweepKernel<T>& sweeps() = 0;
 
-  /// Queues the sum of this rank's squared residuals on the main stream.
-  virtual void sum_residuals(const Subgrid& grid, const SystemView<T>& system, const T* x,
-                             SumTarget target) = 0;
+  /// Sums the squares of this rank's residuals. The halo of x must be current.
+  virtual void check(const SystemView<T>& system, const T* x, SumTarget sum) = 0;
+
+  /// Checks the source of a one-sweep pass over all the rank's rows, and makes that pass.
+  virtual void check_and_sweep(const SystemView<T>& system, const Pass<T>& pass, SumTarget sum) = 0;
 };
 
-/// `Backend` has a class template `Sweeps<Rule>` and a function `sum(device, residuals, target)`.
-template <class Backend, SweepRule Rule>
-class JacobiKernelsFor final : public JacobiKernels<typename Rule::Value> {
-  using T = typename Rule::Value;
-
- public:
-  JacobiKernelsFor(Device& device, const Rule& rule) : device_(device), sweeps_(device, rule) {}
-
-  [[nodiscard]] SweepKernel<T>& sweeps() override { return sweeps_; }
-
-  void sum_residuals(const Subgrid& grid, const SystemView<T>& system, const T* x,
-                     SumTarget target) override {
-    Backend::sum(device_, Residuals<T, Rule::field_count>{grid.shape.nx, grid.height(), x, system},
-                 target);
-  }
-
- private:
-  Device& device_;
-  typename Backend::template Sweeps<Rule> sweeps_;
-};
-
-template <class Backend, class T>
+template <template <class> class Kernels, class T>
 std::unique_ptr<JacobiKernels<T>> make_jacobi_kernels(Device& device, const JacobiRule<T>& rule) {
   return std::visit(
       [&]<class Rule>(const Rule& chosen) -> std::unique_ptr<JacobiKernels<T>> {
-        return std::make_unique<JacobiKernelsFor<Backend, Rule>>(device, chosen);
+        return std::make_unique<Kernels<Rule>>(device, chosen);
       },
       rule);
 }

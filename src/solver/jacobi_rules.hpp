@@ -48,7 +48,7 @@ struct EqualWeightsRule {
   Weights<T> uniform;
   T keep;
 
-  HALOGRID_HOST_DEVICE T from_pair_sums(T north_east, T south_west, T center) const {
+  [[nodiscard]] HALOGRID_HOST_DEVICE T from_pair_sums(T north_east, T south_west, T center) const {
     const T base = Damped ? std::fma(keep, center, uniform.source) : uniform.source;
     return std::fma(uniform.west, north_east + south_west, base);
   }

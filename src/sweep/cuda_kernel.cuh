@@ -1,82 +1,90 @@
 #pragma once
 
-#include "device/cuda_calls.hpp"
 #include "sweep/kernel.hpp"
-#include "sweep/pipeline.cuh"
+#include "sweep/launchers.cuh"
 
 namespace halogrid::cuda {
 
-/// Fits one form of the sweep kernel to the device, and launches it.
-template <SweepRule Rule, class Tuning>
-class Launcher {
-  using T = typename Rule::Value;
-  static constexpr KernelShape shape = Tuning::shape;
+// The shapes that measure fastest on an H100. Depths of 20 divide the usual 100 sweeps per check.
 
- public:
-  explicit Launcher(const Device& device)
-      : shared_bytes_(attribute(device.info().ordinal, cudaDevAttrMaxSharedMemoryPerBlockOptin)) {
-    // This also loads the kernel, which would otherwise happen during its first pass.
-    check(cudaFuncSetAttribute(sweep_kernel<Rule, Tuning>,
-                               cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes_),
-          "cudaFuncSetAttribute");
-  }
+template <SweepRule Rule>
+constexpr PipelineShape deep_shape() {
+  constexpr bool wide = sizeof(typename Rule::Value) == 8;
+  // In the order packets, levels, stages, batch_rows, prefetch, warps.
+  if (Rule::field_count > 1)
+    return wide ? PipelineShape{1, 4, 3, 4, 1, 12} : PipelineShape{1, 5, 4, 5, 1, 8};
+  if (Rule::field_count == 1) return {3, 5, 4, 5, 1, 8};
+  // These few operations leave room for a third warp on each scheduler, which hides their latency.
+  if (PairSumRule<Rule> && wide) return {3, 5, 4, 6, 2, 12};
+  return {3, 5, 4, 4, 2, 8};
+}
 
-  void operator()(const Rule& rule, const Pass<T>& pass, cudaStream_t stream, int units) const {
-    const int depth = pass.geometry.depth;
-    const int stages = depth / shape.levels;
-    const int pipeline_bytes = shape.pipeline_packets(stages, Rule::field_count) * packet_bytes;
-    const int pipelines = std::min(shape.warps / stages, shared_bytes_ / pipeline_bytes);
-    const int overlap = strip_overlap<T>(depth);
-    const TileCosts costs{.strip_width = shape.row_packets() * Packet<T>::size - 2 * overlap,
-                          .overlap = overlap,
-                          .start_rows = 2 * depth + shape.value_ring_rows(stages),
-                          .rim_row = 1.8};
-    const Tiling tiling = plan_tiling(pass.geometry, costs, units * pipelines);
-    sweep_kernel<Rule, Tuning><<<std::min(units, tiling.count()), pipelines * stages * warp_size,
-                                 pipelines * pipeline_bytes, stream>>>(rule, pass, tiling);
-    check(cudaGetLastError(), "launching a pass of sweeps");
-  }
+template <SweepRule Rule>
+constexpr PatchShape patch_shape() {
+  constexpr bool wide = sizeof(typename Rule::Value) == 8;
+  // In the order packets, rows, warps.
+  if (Rule::field_count > 1) return {1, 8, 8};
+  if (Rule::field_count == 1) return {1, 12, 12};
+  return wide ? PatchShape{2, 8, 12} : PatchShape{1, 8, 16};
+}
 
- private:
-  int shared_bytes_;
+template <SweepRule Rule>
+struct DeepTuning {
+  static constexpr double rim_row_cost = 1.7;
+  static constexpr PipelineShape shape = deep_shape<Rule>();
+};
+
+/// For fewer sweeps than one stage of the deep kernel holds.
+template <SweepRule Rule>
+struct ShallowTuning {
+  static constexpr double rim_row_cost = 1;
+  static constexpr PipelineShape shape{.packets = Rule::field_count > 1 ? 1 : 3,
+                                       .levels = 1,
+                                       .stages = 4,
+                                       .batch_rows = 4,
+                                       .prefetch = 2,
+                                       .warps = 8};
 };
 
 template <SweepRule Rule>
-struct Deep {
-  static constexpr KernelShape shape = Rule::field_count == 0   ? KernelShape{3, 5, 4, 4, 2, 8}
-                                       : Rule::field_count == 1 ? KernelShape{3, 5, 4, 4, 2, 8}
-                                                                : KernelShape{1, 4, 3, 4, 1, 12};
-};
-template <SweepRule Rule>
-struct Shallow {
-  static constexpr KernelShape shape =
-      Rule::field_count < 5 ? KernelShape{3, 1, 4, 4, 2, 8} : KernelShape{1, 1, 4, 2, 2, 8};
+struct PatchTuning {
+  /// Up to this share of a pass for each multiprocessor, patches beat pipelines.
+  static constexpr Index most_cells_per_unit = Rule::field_count > 1 ? 4000 : 12000;
+  static constexpr PatchShape shape = patch_shape<Rule>();
 };
 
 template <SweepRule Rule>
 class Kernel final : public SweepKernel<typename Rule::Value> {
+  using T = typename Rule::Value;
+
  public:
   Kernel(const Device& device, const Rule& rule)
-      : device_(device), rule_(rule), deep_(device), shallow_(device) {}
+      : device_(device), rule_(rule), deep_(device), shallow_(device), patches_(device) {}
 
   [[nodiscard]] PassDepths depths() const override {
-    constexpr KernelShape deep = Deep<Rule>::shape;
-    return {.step = deep.levels, .deepest = deep.levels * deep.stages};
+    return {.step = DeepTuning<Rule>::shape.levels, .deepest = deep_.deepest()};
   }
 
-  void run(const Pass<typename Rule::Value>& pass, Stream stream, int units) override {
-    if (pass.geometry.depth < depths().step) {
-      shallow_(rule_, pass, native_stream(device_, stream), units);
+  void run(const Pass<T>& pass, Stream stream, int units) override {
+    const PassGeometry& geometry = pass.geometry;
+    const Index cells = geometry.width * (geometry.bands[0].size() + geometry.bands[1].size());
+    cudaStream_t native = native_stream(device_, stream);
+    // On a few units, as at the edges of a rank, throughput counts for more than latency.
+    if (units == device_.info().units && cells <= units * PatchTuning<Rule>::most_cells_per_unit) {
+      patches_(rule_, pass, native, units);
+    } else if (geometry.depth < depths().step) {
+      shallow_(rule_, pass, native, units);
     } else {
-      deep_(rule_, pass, native_stream(device_, stream), units);
+      deep_(rule_, pass, native, units);
     }
   }
 
  private:
   const Device& device_;
   Rule rule_;
-  Launcher<Rule, Deep<Rule>> deep_;
-  Launcher<Rule, Shallow<Rule>> shallow_;
+  PipelineLauncher<Rule, DeepTuning<Rule>> deep_;
+  PipelineLauncher<Rule, ShallowTuning<Rule>> shallow_;
+  PatchLauncher<Rule, PatchTuning<Rule>> patches_;
 };
 
 }  // namespace halogrid::cuda

@@ -14,7 +14,6 @@ class SweepKernel {
   SweepKernel(const SweepKernel&) = delete;
   SweepKernel& operator=(const SweepKernel&) = delete;
 
-  /// Depends only on the rule and the kind of device, so all ranks agree.
   [[nodiscard]] virtual PassDepths depths() const = 0;
 
   /// Queues the pass on at most `units` of the device's multiprocessors or threads.

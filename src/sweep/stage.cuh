@@ -7,6 +7,12 @@
 
 namespace halogrid::cuda {
 
+/// Columns that a strip shares with each neighbour: the depth, in whole packets.
+template <class T>
+constexpr int strip_overlap(int depth) {
+  return (depth + Packet<T>::size - 1) & -Packet<T>::size;
+}
+
 /// Carries a strip of columns through `Levels` sweeps in the registers of one warp. Each lane
 /// holds `Columns` adjacent cells. Rows enter from south to north, and each leaves `Levels` steps
 /// later. Every sweep spoils one more column at either end of the strip.

@@ -9,7 +9,7 @@ PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool h
   const Index edge = grid.halo_rows();
   const DeviceInfo& device = executor.device.info();
   // An edge costs about four times its own rows, and should leave time for the exchange.
-  const Index edges_cost = 2 * 6 * edge;
+  const Index edges_cost = 2 * (6 * edge);
   const Index edge_units = std::max<Index>(
       executor.transport.units(), ceil_div(device.units * edges_cost, height + edges_cost));
   if (!has_messages || !device.is_gpu || 2 * edge_units > device.units) {

@@ -33,6 +33,7 @@ class Sweeper {
       : device_(executor.device),
         kernel_(kernel),
         fields_(fields),
+        height_(grid.height()),
         first_(executor, grid),
         second_(executor, grid),
         geometry_(pass_geometry(grid, first_.field.pitch())),
@@ -71,6 +72,17 @@ class Sweeper {
     std::swap(current_, next_);
   }
 
+  /// Collective. One sweep, which `queue(pass)` makes over all rows on the main stream.
+  template <class Queue>
+  void sweep_with(Queue queue) {
+    const Range rows{0, height_};
+    await_halo();
+    queue(make_pass({rows, {}}, 1));
+    next_->halo.wrap_columns(rows, Stream::main);
+    next_->halo.exchange_rows(Stream::main);
+    std::swap(current_, next_);
+  }
+
   /// Returns to the field before the last pass, which is still whole.
   void undo_pass() { std::swap(current_, next_); }
 
@@ -87,18 +99,23 @@ class Sweeper {
     Halo halo;
   };
 
-  void sweep(std::array<Range, 2> bands, int depth, Stream stream, int units) {
-    if (bands[0].empty()) return;
+  Pass<T> make_pass(std::array<Range, 2> bands, int depth) {
     Pass<T> pass{geometry_, current().origin(), next().origin(), fields_};
     pass.geometry.bands = bands;
     pass.geometry.depth = depth;
-    kernel_.run(pass, stream, units);
+    return pass;
+  }
+
+  void sweep(std::array<Range, 2> bands, int depth, Stream stream, int units) {
+    if (bands[0].empty()) return;
+    kernel_.run(make_pass(bands, depth), stream, units);
     for (const Range band : bands) next_->halo.wrap_columns(band, stream);
   }
 
   Device& device_;
   SweepKernel<T>& kernel_;
   Fields fields_;
+  Index height_;
   Iterate first_;
   Iterate second_;
   Iterate* current_ = &first_;

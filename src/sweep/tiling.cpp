@@ -59,4 +59,11 @@ Tiling plan_tiling(const PassGeometry& geometry, const TileCosts& costs, int wor
   return best;
 }
 
+Tiling even_tiling(const PassGeometry& geometry, Index strip_width, Index chunk_rows) {
+  Tiling tiling = cut_into_strips(geometry, {.strip_width = strip_width});
+  tiling.inner_chunks = static_cast<int>(ceil_div(geometry.bands[0].size(), chunk_rows));
+  tiling.rim_chunks = tiling.inner_chunks;
+  return tiling;
+}
+
 }  // namespace halogrid

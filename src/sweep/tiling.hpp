@@ -53,4 +53,7 @@ struct TileCosts {
 /// The tiling that `workers` finish soonest if worker w takes tiles w, w + workers, and so on.
 Tiling plan_tiling(const PassGeometry& geometry, const TileCosts& costs, int workers);
 
+/// Tiles of at most this size, all alike.
+Tiling even_tiling(const PassGeometry& geometry, Index strip_width, Index chunk_rows);
+
 }  // namespace halogrid

@@ -10,14 +10,14 @@ class Kernels final : public AxpbyKernels<T> {
   explicit Kernels(int threads) : threads_(threads) {}
 
   void fill(const AxpbyVectors<T>& vectors) override {
-    in_parallel(vectors.size, [vectors](Range share) {
+    in_parallel(threads_, vectors.size, [vectors](Range share) {
 #pragma omp simd
       for (Index i = share.begin; i < share.end; ++i) vectors.fill(i);
     });
   }
 
   void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) override {
-    in_parallel(vectors.size, [x = vectors.x, y = vectors.y, scalars](Range share) {
+    in_parallel(threads_, vectors.size, [x = vectors.x, y = vectors.y, scalars](Range share) {
       const Scalars<T> local = scalars;
 #pragma omp simd
       for (Index i = share.begin; i < share.end; ++i) y[i] = local.apply(x[i], y[i]);
@@ -27,7 +27,7 @@ class Kernels final : public AxpbyKernels<T> {
   void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
              Faults* faults) override {
     constexpr Index group = AxpbyVectors<T>::group;
-    in_parallel(ceil_div(vectors.size, group), [&](Range share) {
+    in_parallel(threads_, ceil_div(vectors.size, group), [&](Range share) {
       for (Index g = share.begin; g < share.end; ++g) {
         const Faults found = vectors.check(g * group, 1, scalars, repetitions);
         if (found.wrong == 0 && found.not_finite == 0) continue;
@@ -40,14 +40,6 @@ class Kernels final : public AxpbyKernels<T> {
   }
 
  private:
-  template <class Work>
-  void in_parallel(Index count, const Work& work) const {
-#pragma omp parallel for num_threads(threads_)
-    for (int thread = 0; thread < threads_; ++thread) {
-      vectorised([&] { work(Range{0, count}.part(thread, threads_)); });
-    }
-  }
-
   int threads_;
 };
 

@@ -1,4 +1,4 @@
-#include "device/cuda_calls.hpp"
+#include "device/cuda_launch.cuh"
 #include "device/cuda_primitives.cuh"
 #include "workloads/axpby_kernels.hpp"
 
@@ -45,26 +45,25 @@ class Kernels final : public AxpbyKernels<T> {
   explicit Kernels(cudaStream_t stream) : stream_(stream) {}
 
   void fill(const AxpbyVectors<T>& vectors) override {
-    fill_kernel<<<blocks(vectors, 1), block_threads, 0, stream_>>>(vectors);
-    cuda::check(cudaGetLastError(), "launching axpby's fill");
+    launch(fill_kernel<T>, shape(vectors, 1), vectors);
   }
 
   void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) override {
-    apply_kernel<<<blocks(vectors, Packet<T>::size), block_threads, 0, stream_>>>(
-        vectors.x, vectors.y, vectors.size, scalars);
-    cuda::check(cudaGetLastError(), "launching axpby");
+    launch(apply_kernel<T>, shape(vectors, Packet<T>::size), vectors.x, vectors.y, vectors.size,
+           scalars);
   }
 
   void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
              Faults* faults) override {
-    check_kernel<<<blocks(vectors, AxpbyVectors<T>::group), block_threads, 0, stream_>>>(
-        vectors, scalars, repetitions, faults);
-    cuda::check(cudaGetLastError(), "launching axpby's check");
+    launch(check_kernel<T>, shape(vectors, AxpbyVectors<T>::group), vectors, scalars, repetitions,
+           faults);
   }
 
  private:
-  static unsigned blocks(const AxpbyVectors<T>& vectors, Index per_thread) {
-    return static_cast<unsigned>(ceil_div(vectors.size, per_thread * block_threads));
+  [[nodiscard]] LaunchShape shape(const AxpbyVectors<T>& vectors, Index per_thread) const {
+    return {.blocks = ceil_div(vectors.size, per_thread * block_threads),
+            .threads = block_threads,
+            .stream = stream_};
   }
 
   cudaStream_t stream_;

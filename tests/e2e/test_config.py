@@ -40,6 +40,22 @@ def test_the_command_line_wins(cpu):
     assert not (cpu.folder / "unused.h5").exists()
 
 
+def test_the_command_line_displaces_what_cannot_go_with_it(cpu):
+    save(cpu.folder / "in.h5", oracle.random_system("rhs", (4, 5), np.random.default_rng(0)))
+    (cpu.folder / "job.toml").write_text(
+        'gpu-map = [1, 0]\ntransport = "nccl"\n[jacobi]\nproblem = "ones"\nnx = 9\nsweeps = 3'
+    )
+    assert cpu.result("--config job.toml jacobi --input in.h5")["jacobi"]["solution"].shape == (
+        4,
+        5,
+    )
+
+
+def test_the_config_is_never_the_output(cpu):
+    (cpu.folder / "job.toml").write_text("[jacobi]")
+    assert "also the input" in cpu.refusal("--config job.toml -o job.toml --overwrite")
+
+
 def test_a_workload_may_set_its_own_precision(cpu):
     result = cpu.result("--precision f32 axpby --size 64 --precision f64 jacobi --nx 4")
     assert (result["axpby"]["precision"], result["jacobi"]["precision"]) == ("f64", "f32")
@@ -64,7 +80,8 @@ def test_the_stored_config_runs_again(halogrid):
     name = halogrid.folder / 'a "quoted" \\ näme.h5'
     save(name, oracle.random_system("diagonals", (9, 5), np.random.default_rng(0)))
     first = halogrid.result(
-        "axpby --size 1KiB --beta 0.1 --seed 2^62 --save-vectors jacobi --periodic y --tolerance 1e-7 --input",
+        "axpby --size 1KiB --beta 0.1 --seed 2^62 --save-vectors",
+        "jacobi --periodic y --tolerance 1e-7 --input",
         name,
         "axpby --size 8 jacobi --problem dipole --nx 12 --precision f32",
     )
@@ -98,9 +115,9 @@ def test_the_stored_config_runs_again(halogrid):
         pytest.param("#" * (2 << 20), "larger than 1 MiB", id="huge"),
     ],
 )
-def test_bad_configs(cpu, text, cause):
-    (cpu.folder / "job.toml").write_text(text)
-    assert cause in cpu.refusal("--config job.toml")
+def test_bad_configs(bare, text, cause):
+    (bare.folder / "job.toml").write_text(text)
+    assert cause in bare.refusal("--config job.toml")
 
 
 def test_a_missing_config(cpu):

@@ -8,7 +8,7 @@ import oracle
 import pytest
 from harness import group_name, save
 
-# NVIDIA's multi-GPU Jacobi sample at 16384 x 16384, as printed in openhackathons-org/nways_multi_gpu.
+# NVIDIA's multi-GPU Jacobi sample at 16384 x 16384, from openhackathons-org/nways_multi_gpu.
 NVIDIA_NORMS = [
     31.999022, 0.897983, 0.535684, 0.395651, 0.319039,
     0.269961, 0.235509, 0.209829, 0.189854, 0.173818,

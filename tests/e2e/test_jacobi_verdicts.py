@@ -45,6 +45,7 @@ def test_zero_sweeps_save_the_start(halogrid):
         ("--nx 50 --tolerance 1e-9 --sweeps 130", "not_converged"),
         ("--problem ones --nx 8 --tolerance 1e-6", "diverged"),
         ("--problem ones --nx 8 --sweeps 1e9", "diverged"),
+        ("--nx 20 --omega 1.5 --sweeps 200", "diverged"),
         ("--nx 20 --omega 1.5 --tolerance 1e-6", "diverged"),
         ("--nx 20 --tolerance 1e-12 --precision f32", "stalled"),
         ("--nx 20 --ny 17 --tolerance 1e-30", "stalled"),
@@ -96,6 +97,31 @@ def test_a_residual_that_travels_before_it_falls_has_not_stalled(cpu):
     save(cpu.folder / "in.h5", dict(center=1, west=-1, east=0, south=0, north=0, rhs=rhs))
     group = cpu.result("jacobi --input in.h5 --tolerance 1e-9 --check-every 10")["jacobi"]
     assert group["iterations"] == 3000
+
+
+def test_nor_has_one_that_winds_through_every_cell(cpu):
+    system = {name: np.zeros((60, 60)) for name in [*oracle.NEIGHBOURS, "rhs"]}
+    system["west"][0::2, 1:] = system["east"][1::2, :-1] = -1
+    system["south"][1::2, -1] = system["south"][2::2, 0] = -1
+    system["rhs"][0, 0] = 1
+    save(cpu.folder / "in.h5", system | {"center": 1})
+    assert cpu.result("jacobi --input in.h5 --tolerance 1e-9")["jacobi"]["iterations"] == 3600
+
+
+@pytest.mark.parametrize(
+    "absent", [["east"], ["east", "north"], ["west", "south"], oracle.NEIGHBOURS]
+)
+def test_uniform_coefficients_may_be_zero(halogrid, absent):
+    system = oracle.random_system("unequal-sides", (9, 14), np.random.default_rng(4))
+    system |= dict.fromkeys(absent, 0.0)
+    save(halogrid.folder / "in.h5", system)
+    x = halogrid.result("jacobi --input in.h5 --sweeps 12")["jacobi"]["solution"]
+    assert x == pytest.approx(oracle.jacobi(system, (9, 14), 12)[0], abs=1e-13)
+
+
+def test_a_rank_without_rows_does_not_time_out(cpu):
+    job = "jacobi --nx 3e4 --ny 2 --sweeps 1e5 --check-every 1e9 --timeout 2s"
+    assert cpu.result(job, ranks=3)["jacobi"]["iterations"] == 100_000
 
 
 @pytest.mark.parametrize("kind", oracle.KINDS)

@@ -81,10 +81,15 @@ def test_awkward_paths(cpu):
     assert [path.name for path in folder.iterdir()] == ["a:b.h5"]
 
 
-def test_overwriting_through_a_link_keeps_the_link(cpu):
+def test_overwriting_through_a_link_keeps_the_link_and_the_mode(cpu):
     (cpu.folder / "real.h5").write_text("old")
+    (cpu.folder / "real.h5").chmod(0o600)
     (cpu.folder / "result.h5").symlink_to("real.h5")
+    (cpu.folder / "ahead.h5").symlink_to("new.h5")
     cpu.result("jacobi --nx 2")
+    cpu.run("jacobi --nx 2 -o ahead.h5")
+    assert h5py.is_hdf5(cpu.folder / "new.h5")
+    assert (cpu.folder / "real.h5").stat().st_mode & 0o777 == 0o600
     assert (cpu.folder / "result.h5").is_symlink()
     assert h5py.is_hdf5(cpu.folder / "real.h5")
 
@@ -120,6 +125,14 @@ def test_an_interrupted_run_leaves_the_old_result_and_nothing_else(cpu):
     assert "GCell/s" in progress
     assert progress.endswith(" left\n")
     assert "\033" not in progress
+
+
+def test_a_reader_that_leaves_early_does_not_cost_the_result(cpu):
+    with start(cpu, "jacobi --nx 1000 -o run.h5") as process:
+        process.stdout.close()
+        assert "cannot write to standard output" in process.stderr.read()
+    assert process.returncode == 1
+    assert h5py.is_hdf5(cpu.folder / "run.h5")
 
 
 def test_a_file_that_appears_during_the_run_is_not_replaced(cpu):

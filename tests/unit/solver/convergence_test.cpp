@@ -13,7 +13,7 @@ namespace {
 constexpr Index most_sweeps = 10'000'000;
 
 Outcome outcome_of(const std::function<double(double sweeps)>& residual, Index check_every = 100) {
-  ConvergenceTest test(1e-8, most_sweeps, 1000);
+  ConvergenceTest test(1e-8, most_sweeps, {.nx = 30, .ny = 20}, 0x1p-52);
   for (Index sweeps = 0;; sweeps = std::min(sweeps + check_every, most_sweeps)) {
     if (const auto outcome = test.judge(sweeps, residual(static_cast<double>(sweeps))))
       return *outcome;

@@ -1,0 +1,167 @@
+#include "io/input_array.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
+
+#include <unistd.h>
+
+#include "runtime/system_call.hpp"
+
+namespace halogrid {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+constexpr std::size_t usual_cache_bytes = std::size_t{64} << 20U;
+constexpr std::size_t cache_slots = 10007;
+
+/// For HDF5's calls that fill a buffer with text and return its length.
+template <class Get>
+std::string text_from(Get get, const char* call) {
+  const ssize_t length = get(nullptr, 0);
+  check(length, call);
+  std::string text(static_cast<std::size_t>(length), '\0');
+  check(get(text.data(), text.size() + 1), call);
+  return text;
+}
+
+std::vector<Index> extents_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.get()), "H5Dget_space");
+  if (H5Sget_simple_extent_type(space.get()) == H5S_NULL) return {0};
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  const int dimensions = H5Sget_simple_extent_dims(space.get(), sizes.data(), nullptr);
+  check(dimensions, "H5Sget_simple_extent_dims");
+  std::vector<Index> extents;
+  for (const hsize_t size : std::span(sizes).first(static_cast<std::size_t>(dimensions))) {
+    extents.push_back(
+        static_cast<Index>(std::min<hsize_t>(size, std::numeric_limits<Index>::max())));
+  }
+  return extents;
+}
+
+}  // namespace
+
+InputArray::InputArray(const Handle& file, const std::string& name, std::string label)
+    : label_(std::move(label)) {
+  open(file, name, usual_cache_bytes);
+  const Handle type(H5Dget_type(dataset_.get()), "H5Dget_type");
+  const H5T_class_t kind = H5Tget_class(type.get());
+  if (kind != H5T_FLOAT && kind != H5T_INTEGER)
+    throw InputError("{} must hold real numbers", label_);
+  extents_ = extents_of(dataset_);
+  files_.emplace_back(text_from(
+      [&](char* text, std::size_t size) { return H5Fget_name(dataset_.get(), text, size); },
+      "H5Fget_name"));
+
+  const Handle creation(H5Dget_create_plist(dataset_.get()), "H5Dget_create_plist");
+  const H5D_layout_t layout = H5Pget_layout(creation.get());
+  if (layout == H5D_VIRTUAL) find_virtual_sources(creation);
+  if (layout != H5D_CHUNKED || extents_.size() != 2) return;
+
+  check_filters(creation);
+  std::array<hsize_t, 2> chunk{};
+  check(H5Pget_chunk(creation.get(), 2, chunk.data()), "H5Pget_chunk");
+  // A panel's row of chunks stays in the cache, so that each is unpacked only once.
+  const std::size_t chunk_bytes = chunk[0] * chunk[1] * H5Tget_size(type.get());
+  panel_columns_ = static_cast<Index>(
+      chunk[1] * std::clamp<std::size_t>(usual_cache_bytes / 2 / chunk_bytes, 1, cache_slots / 4));
+  if (chunk_bytes > usual_cache_bytes) open(file, name, chunk_bytes);
+}
+
+void InputArray::open(const Handle& file, const std::string& name, std::size_t cache_bytes) {
+  // While the dataset is open, it keeps the cache that it has.
+  dataset_ = Handle();
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS), "H5Pcreate");
+  check(H5Pset_chunk_cache(access.get(), cache_slots, cache_bytes, H5D_CHUNK_CACHE_W0_DEFAULT),
+        "H5Pset_chunk_cache");
+  const hid_t dataset = H5Dopen2(file.get(), name.c_str(), access.get());
+  if (dataset < 0)
+    throw InputError("{} cannot be opened as a dataset: {}", label_, hdf5::last_error());
+  dataset_ = Handle(dataset, "H5Dopen2");
+}
+
+void InputArray::check_filters(const Handle& creation) const {
+  const int filters = H5Pget_nfilters(creation.get());
+  check(filters, "H5Pget_nfilters");
+  for (int i = 0; i < filters; ++i) {
+    std::array<char, 64> name{};
+    const H5Z_filter_t filter = H5Pget_filter2(creation.get(), static_cast<unsigned>(i), nullptr,
+                                               nullptr, nullptr, name.size(), name.data(), nullptr);
+    check(filter, "H5Pget_filter2");
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw InputError("{} is packed with the filter '{}', which this HDF5 lacks; save it with gzip",
+                     label_, name.data());
+  }
+}
+
+// HDF5 silently reads zeros from a source that it cannot find.
+void InputArray::find_virtual_sources(const Handle& creation) {
+  std::size_t count = 0;
+  check(H5Pget_virtual_count(creation.get(), &count), "H5Pget_virtual_count");
+  const std::filesystem::path own = files_.front();
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::filesystem::path name = text_from(
+        [&](char* text, std::size_t size) {
+          return H5Pget_virtual_filename(creation.get(), i, text, size);
+        },
+        "H5Pget_virtual_filename");
+    const std::string dataset = text_from(
+        [&](char* text, std::size_t size) {
+          return H5Pget_virtual_dsetname(creation.get(), i, text, size);
+        },
+        "H5Pget_virtual_dsetname");
+    const std::filesystem::path path = name == "." ? own : own.parent_path() / name;
+    const Handle source = open_input_file(path);
+    if (H5Oexists_by_name(source.get(), dataset.c_str(), H5P_DEFAULT) <= 0) {
+      throw InputError("{} is virtual, and {} lacks its source '{}'", label_, path.string(),
+                       dataset);
+    }
+    files_.push_back(path);
+  }
+}
+
+std::optional<double> InputArray::only_value() const {
+  if (std::ranges::count(extents_, 1) < std::ssize(extents_)) return std::nullopt;
+  double value = 0;
+  read_selection(H5S_ALL, H5S_ALL, &value);
+  return value;
+}
+
+void InputArray::read(const Block& block, std::span<double> values) const {
+  const hdf5::Selection selection(dataset_, block);
+  read_selection(selection.memory.get(), selection.file.get(), values.data());
+}
+
+void InputArray::read_selection(hid_t memory_space, hid_t file_space, double* values) const {
+  if (H5Dread(dataset_.get(), H5T_NATIVE_DOUBLE, memory_space, file_space, H5P_DEFAULT, values) <
+      0) {
+    throw InputError("{} cannot be read: {}", label_, hdf5::last_error());
+  }
+}
+
+Handle open_input_file(const std::filesystem::path& path) {
+  if (access(path.c_str(), R_OK) != 0)
+    throw InputError("cannot read the input {}: {}", path.string(), errno_text());
+  if (!std::filesystem::is_regular_file(path))
+    throw InputError("the input {} is not a file", path.string());
+  const Handle file_access = hdf5::new_file_access();
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access.get());
+  if (file < 0)
+    throw InputError("{} is not a readable HDF5 file: {}", path.string(), hdf5::last_error());
+  return {file, "H5Fopen"};
+}
+
+std::vector<std::string> root_names(const Handle& file) {
+  std::vector<std::string> names;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(file.get(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), "H5Literate");
+  return names;
+}
+
+}  // namespace halogrid

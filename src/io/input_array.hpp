@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/hdf5.hpp"
+
+namespace halogrid {
+
+/// A user's dataset of real numbers. Whatever is wrong with it becomes an InputError.
+class InputArray {
+ public:
+  /// `label` names the file and the dataset in messages.
+  InputArray(const hdf5::Handle& file, const std::string& name, std::string label);
+
+  /// Empty for a scalar.
+  [[nodiscard]] const std::vector<Index>& extents() const { return extents_; }
+  /// The value of a scalar, or of an array with one element.
+  [[nodiscard]] std::optional<double> only_value() const;
+  /// Every file that the values come from.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  /// See `System::panel_columns`.
+  [[nodiscard]] Index panel_columns() const { return panel_columns_; }
+
+  void read(const Block& block, std::span<double> values) const;
+
+ private:
+  void open(const hdf5::Handle& file, const std::string& name, std::size_t cache_bytes);
+  void check_filters(const hdf5::Handle& creation) const;
+  void find_virtual_sources(const hdf5::Handle& creation);
+  void read_selection(hid_t memory_space, hid_t file_space, double* values) const;
+
+  std::string label_;
+  hdf5::Handle dataset_;
+  std::vector<Index> extents_;
+  std::vector<std::filesystem::path> files_;
+  Index panel_columns_ = GridShape::max_nx;
+};
+
+/// Opens an HDF5 file for reading by this rank alone.
+hdf5::Handle open_input_file(const std::filesystem::path& path);
+
+/// The names in the file's root group.
+std::vector<std::string> root_names(const hdf5::Handle& file);
+
+}  // namespace halogrid
