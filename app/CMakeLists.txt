@@ -21,6 +21,7 @@ add_library(
   options.cpp
   problem_options.cpp
   progress.cpp
+  stencil_command.cpp
   "${version_file}")
 add_dependencies(halogrid_app halogrid_version)
 target_include_directories(halogrid_app PUBLIC .)

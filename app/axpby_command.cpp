@@ -117,11 +117,13 @@ class AxpbyWorkload final : public Workload {
       file.write_vector({group + "/x", "1"}, vectors.x, vectors.size);
       file.write_vector({group + "/y_start", "1"}, vectors.y, vectors.size);
     }
-    const double seconds = run_with_progress(context, axpby, group);
+    const double seconds = axpby.run(observe_rounds(
+        context.executor.world, group, {settings_.repetitions, "repetitions", rate(1, 1), "GB/s"}));
     const Faults faults = axpby.verify();
     if (save_vectors_) file.write_vector({group + "/y", "1"}, vectors.y, vectors.size);
 
-    Report report = make_report(context, group, seconds, faults);
+    Report report = make_report(context, group, seconds, faults,
+                                vectors.fit_into(context.executor.device.info().cache_bytes));
     if (save_vectors_) {
       std::vector<double> alphas;
       std::vector<double> betas;
@@ -141,30 +143,15 @@ class AxpbyWorkload final : public Workload {
     return 3 * static_cast<double>(bytes()) * static_cast<double>(repetitions) / seconds / 1e9;
   }
 
-  double run_with_progress(const Context& context, Axpby<T>& axpby,
-                           const std::string& group) const {
-    Progress progress(context.executor.world, group);
-    return axpby.run([&](Index done) {
-      if (!progress.due()) return;
-      const double seconds = progress.seconds();
-      progress.show(
-          fmt::format("{} of {} repetitions, {:.1f} GB/s", done, settings_.repetitions,
-                      rate(done, seconds)),
-          seconds * static_cast<double>(settings_.repetitions - done) / static_cast<double>(done));
-    });
-  }
-
   /// Collective.
   [[nodiscard]] Report make_report(const Context& context, const std::string& group,
-                                   double own_seconds, Faults own_faults) const {
+                                   double own_seconds, Faults own_faults, bool own_cached) const {
     const Communicator& world = context.executor.world;
     const std::vector<double> seconds = world.all_gather(own_seconds);
     std::vector<double> rates;
     std::ranges::transform(seconds, std::back_inserter(rates),
                            [&](double time) { return rate(settings_.repetitions, time); });
-    const bool cached = std::ranges::any_of(context.ranks, [&](const RankInfo& rank) {
-      return 2 * bytes() <= rank.device.cache_bytes;
-    });
+    const bool cached = world.max(own_cached ? 1 : 0) > 0;
 
     Report report;
     std::string status = "ok";

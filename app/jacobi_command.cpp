@@ -11,8 +11,6 @@
 namespace halogrid::app {
 namespace {
 
-constexpr Index most_sweeps = 1'000'000'000'000'000;
-
 double parse_tolerance(const std::string& text) {
   const double tolerance = parse_real(text);
   if (tolerance > 0) return tolerance;
@@ -69,10 +67,6 @@ Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings,
               "diverged: {}; Jacobi is sure to converge only with a dominant "
               "diagonal and --omega at most 1",
               std::isfinite(result.relative_residual) ? residual : "the residual is not finite")};
-}
-
-double gcells_per_second(const GridShape& shape, Index sweeps, double seconds) {
-  return static_cast<double>(shape.cells()) * static_cast<double>(sweeps) / seconds / 1e9;
 }
 
 /// Shows the rate and the time to the last sweep, or to the tolerance at the recent rate of decay.

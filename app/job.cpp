@@ -89,9 +89,9 @@ class Job {
 
   std::unique_ptr<Transport> make_transport() {
     if constexpr (with_cuda) {
-      if (settings_.transport_for(device()) == "nccl") {
-        return make_nccl_transport(world_, *placement_.device, watchdog_, placement_.shares_gpus);
-      }
+      const std::string name = settings_.transport_for(device());
+      if (name == "nccl") return make_nccl_transport(world_, placement_, watchdog_);
+      if (name == "peer") return make_peer_transport(world_, placement_, watchdog_);
     }
     return make_mpi_transport(world_, *placement_.device, watchdog_);
   }

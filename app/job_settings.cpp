@@ -15,7 +15,7 @@ const std::vector<OptionSpec>& job_options() {
       {"device", "auto|gpu|cpu", "auto takes the CPU only if no rank has a GPU"},
       {"gpu-map", "auto|LIST", "Entry r is the GPU of a node's r-th rank; auto takes the nearest"},
       {"share-gpus", "", "Let ranks share a GPU, for tests and debugging"},
-      {"transport", "nccl|mpi", "How halos move (nccl on GPUs, mpi on CPUs)"},
+      {"transport", "nccl|peer|mpi", "How halos move (nccl on GPUs, mpi on CPUs)"},
       {"precision", "f64|f32", "For workloads that do not set their own (f64)"},
       {"output", "FILE", "The HDF5 result (a new name, from the job id or the time)"},
       {"overwrite", "", "Replace the output if it exists"},
@@ -46,7 +46,7 @@ std::optional<std::vector<int>> parse_gpu_map(const std::string& text) {
 JobSettings::JobSettings(const Options& options)
     : gpus{.map = options.get("gpu-map", parse_gpu_map).value_or(std::nullopt),
            .share = options.flag("share-gpus")},
-      transport(options.choice("transport", {"nccl", "mpi"})),
+      transport(options.choice("transport", {"nccl", "peer", "mpi"})),
       config(options.path("config")),
       output(options.path("output")),
       overwrite(options.flag("overwrite")),

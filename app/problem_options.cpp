@@ -6,20 +6,20 @@
 namespace halogrid::app {
 
 std::vector<OptionSpec> ProblemOptions::specs() {
-  return {
-      {"problem", "NAME", "poisson (the default), laplace, dipole or ones", {"input", "periodic"}},
-      {"nx", "N", "Unknowns in a row (ny; else 8192 on a GPU, 1024 on a CPU)"},
-      {"ny", "N", "Rows (nx)"},
-      {"input", "FILE", "HDF5 with center, west, east, south, north, rhs and perhaps x0"},
-      {"periodic", "x|y|xy", "The axes on which the input wraps around"}};
+  std::vector<OptionSpec> options = GridOptions::specs();
+  options.insert(
+      options.begin(),
+      {{"problem", "NAME", "poisson (the default), laplace, dipole or ones", {"input", "periodic"}},
+       {"input", "FILE", "HDF5 with center, west, east, south, north, rhs and perhaps x0"},
+       {"periodic", "x|y|xy", "The axes on which the input wraps around"}});
+  return options;
 }
 
 ProblemOptions::ProblemOptions(const Options& options)
     : builtin_(options.choice("problem", {builtin_names.begin(), builtin_names.end()})
                    .value_or("poisson")),
       input_(options.path("input")),
-      nx_(options.count("nx", 1, GridShape::max_nx)),
-      ny_(options.count("ny", 1, GridShape::max_ny)),
+      size_(options),
       periodic_(options.choice("periodic", {"x", "y", "xy", "none"})) {
   if (periodic_ && !input_) {
     throw InputError("--periodic needs --input; a built-in problem has its own boundaries");
@@ -31,13 +31,13 @@ std::unique_ptr<System> ProblemOptions::open(const Executor& executor) const {
   agree(executor.world, [&] {
     if (input_) {
       system = open_diagonal_file({.path = *input_,
-                                   .nx = nx_,
-                                   .ny = ny_,
+                                   .nx = size_.nx,
+                                   .ny = size_.ny,
                                    .periodic_x = periodic_ == "x" || periodic_ == "xy",
                                    .periodic_y = periodic_ == "y" || periodic_ == "xy"});
     } else {
-      const Index nx = nx_.value_or(ny_.value_or(executor.device.info().is_gpu ? 8192 : 1024));
-      system = make_builtin(builtin_, nx, ny_.value_or(nx));
+      const GridShape shape = size_.or_default(executor.device);
+      system = make_builtin(builtin_, shape.nx, shape.ny);
     }
   });
   return system;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "grid_options.hpp"
 #include "problem/system.hpp"
 
 namespace halogrid::app {
@@ -25,8 +26,7 @@ class ProblemOptions {
  private:
   std::string builtin_;
   std::optional<std::string> input_;
-  std::optional<Index> nx_;
-  std::optional<Index> ny_;
+  GridOptions size_;
   std::optional<std::string> periodic_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <memory>
 #include <utility>
 
 #include <fmt/core.h>
@@ -36,6 +37,17 @@ void Progress::show(const std::string& state, std::optional<double> seconds_left
   drawn_ = on_terminal_;
   const double now = seconds();
   next_seconds_ = now + (on_terminal_ ? terminal_interval : std::min(now, longest_log_interval));
+}
+
+std::function<void(Index)> observe_rounds(const Communicator& world, const std::string& label,
+                                          const Rounds& rounds) {
+  return [progress = std::make_shared<Progress>(world, label), rounds](Index done) {
+    if (!progress->due()) return;
+    const double per_second = static_cast<double>(done) / progress->seconds();
+    progress->show(fmt::format("{} of {} {}, {:.1f} {}", done, rounds.total, rounds.name,
+                               rounds.work * per_second, rounds.rate_unit),
+                   static_cast<double>(rounds.total - done) / per_second);
+  };
 }
 
 }  // namespace halogrid::app

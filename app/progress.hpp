@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "runtime/communicator.hpp"
+#include "runtime/index.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace halogrid::app {
@@ -31,5 +33,17 @@ class Progress {
   Stopwatch stopwatch_;
   double next_seconds_;
 };
+
+/// A known number of equal rounds, each of which adds `work` to a rate.
+struct Rounds {
+  Index total;
+  const char* name;
+  double work;
+  const char* rate_unit;
+};
+
+/// An observer that shows how many of the rounds are done. The line goes when the observer does.
+std::function<void(Index done)> observe_rounds(const Communicator& world, const std::string& label,
+                                               const Rounds& rounds);
 
 }  // namespace halogrid::app

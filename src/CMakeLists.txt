@@ -16,6 +16,7 @@ add_library(
   grid/halo.cpp
   grid/halo_plan.cpp
   grid/mpi_transport.cpp
+  grid/peer_access.cpp
   grid/shape.cpp
   sweep/sweeper.cpp
   sweep/tiling.cpp
@@ -27,7 +28,8 @@ add_library(
   solver/jacobi_cpu.cpp
   solver/structure.cpp
   workloads/axpby.cpp
-  workloads/axpby_cpu.cpp)
+  workloads/axpby_cpu.cpp
+  workloads/stencil.cpp)
 target_include_directories(halogrid_core PUBLIC .)
 target_compile_definitions(halogrid_core PUBLIC HALOGRID_WITH_CUDA=$<BOOL:${HALOGRID_CUDA}>)
 # Every fused multiply-add is written out, so that the CPU and the GPU round alike.
@@ -40,8 +42,16 @@ target_link_libraries(
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
 
 if(HALOGRID_CUDA)
-  target_sources(halogrid_core PRIVATE device/cuda_copy.cu device/cuda_device.cpp grid/nccl_transport.cpp
-                                       solver/jacobi_cuda.cu workloads/axpby_cuda.cu)
+  target_sources(
+    halogrid_core
+    PRIVATE device/cuda_copy.cu
+            device/cuda_device.cpp
+            grid/handshake.cu
+            grid/nccl_transport.cpp
+            grid/peer_transport.cpp
+            solver/jacobi_cuda.cu
+            workloads/axpby_cuda.cu
+            workloads/stencil_cuda.cu)
   # The static runtime loads the driver on demand, so the program starts without one.
   target_link_libraries(halogrid_core PRIVATE CUDA::cudart_static NCCL::NCCL)
 endif()

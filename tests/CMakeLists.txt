@@ -6,6 +6,7 @@ add_executable(
   unit_tests
   unit/grid/exact_sum_test.cpp
   unit/grid/halo_plan_test.cpp
+  unit/grid/peer_access_test.cpp
   unit/runtime/gpu_choice_test.cpp
   unit/runtime/quantities_test.cpp
   unit/runtime/watchdog_test.cpp
@@ -14,6 +15,14 @@ add_executable(
   unit/workloads/axpby_test.cpp)
 target_link_libraries(unit_tests PRIVATE halogrid_core GTest::gmock_main rapidcheck halogrid_warnings)
 gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
+find_library(HYPRE_LIBRARY HYPRE)
+if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
+  add_executable(hypre_jacobi benchmarks/hypre_jacobi.cpp)
+  target_include_directories(hypre_jacobi SYSTEM PRIVATE "${HYPRE_INCLUDE_DIR}")
+  target_link_libraries(hypre_jacobi PRIVATE halogrid_core "${HYPRE_LIBRARY}" halogrid_warnings)
+endif()
 
 if(HALOGRID_CUDA)
   add_executable(gpu_baselines benchmarks/baselines.cu)

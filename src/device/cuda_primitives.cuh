@@ -90,13 +90,17 @@ __device__ __forceinline__ void pack(const std::array<T, Size>& values, Put put)
   }
 }
 
-/// For memory that no thread of the kernel writes, so that the load may move past stores.
 template <class T>
-__device__ Packet<T> load_constant(const Packet<T>* source) {
-  const uint4 bits = __ldg(reinterpret_cast<const uint4*>(source));
+__device__ Packet<T> to_packet(uint4 bits) {
   Packet<T> packet;
   std::memcpy(&packet, &bits, sizeof(packet));
   return packet;
+}
+
+/// For memory that no thread of the kernel writes, so that the load may move past stores.
+template <class T>
+__device__ Packet<T> load_constant(const Packet<T>* source) {
+  return to_packet<T>(__ldg(reinterpret_cast<const uint4*>(source)));
 }
 
 /// Says that the target is global memory, so that loads from shared memory may move past it.

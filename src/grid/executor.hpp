@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "grid/partition.hpp"
 #include "grid/transport.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/watchdog.hpp"
@@ -16,6 +17,13 @@ struct Executor {
   /// For benchmarks: rows that a rank sends to itself go through the transport too.
   bool loopback_halos = false;
 
+  /// Collective. Keeps a rank with little to do from running ahead and then past its deadline.
+  void meet_at_mark() const {
+    const Watchdog::Guard guard(watchdog, "the device, or another rank");
+    device.wait_for_mark();
+    world.barrier();
+  }
+
   /// Waits for all queued work, which may depend on other ranks.
   void synchronize() const {
     const Watchdog::Guard guard(watchdog, "the device, or a neighbour's halo");
@@ -23,5 +31,12 @@ struct Executor {
     device.synchronize(Stream::main);
   }
 };
+
+/// This rank's part of a grid whose rows are split evenly, with the thinnest halo.
+inline Subgrid even_subgrid(const Executor& executor, const GridShape& shape) {
+  return {.shape = shape,
+          .partition = RowPartition::even(shape.ny, executor.world.size()),
+          .rank = executor.world.rank()};
+}
 
 }  // namespace halogrid

@@ -29,6 +29,7 @@ class Field {
   [[nodiscard]] Index pitch() const { return pitch_; }
   /// The cell in a local row, which may be in the halo.
   [[nodiscard]] T* at(Index row, Index column) const { return origin_ + row * pitch_ + column; }
+  [[nodiscard]] T* allocation() const { return storage_.data(); }
   [[nodiscard]] T* origin() const { return origin_; }
 
   /// Queues a copy on the main stream. `block` counts rows globally.

@@ -6,8 +6,8 @@
 
 namespace halogrid {
 
-Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pitch,
-           Index cell_bytes)
+Halo::Halo(const Executor& executor, const Subgrid& grid, void* allocation, void* origin,
+           Index pitch, Index cell_bytes)
     : device_(&executor.device),
       origin_(static_cast<std::byte*>(origin)),
       pitch_bytes_(pitch * cell_bytes),
@@ -16,6 +16,7 @@ Halo::Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pi
       stored_rows_(grid.stored_rows()),
       wrapped_columns_(grid.shape.periodic_x ? grid.halo_columns() : 0) {
   Messages messages;
+  messages.allocation = allocation;
   for (const RowTransfer& transfer : plan_halo(grid)) {
     // Rows travel with their halo columns, which makes a transfer one run of bytes.
     const Index west = -grid.halo_columns();

@@ -15,7 +15,7 @@ class Halo {
   /// Collective.
   template <class T>
   Halo(const Executor& executor, const Subgrid& grid, const Field<T>& field)
-      : Halo(executor, grid, field.origin(), field.pitch(), size_of<T>) {}
+      : Halo(executor, grid, field.allocation(), field.origin(), field.pitch(), size_of<T>) {}
 
   /// Whether any rows go through the transport.
   [[nodiscard]] bool has_messages() const { return channel_ != nullptr; }
@@ -30,7 +30,8 @@ class Halo {
   void update() const;
 
  private:
-  Halo(const Executor& executor, const Subgrid& grid, void* origin, Index pitch, Index cell_bytes);
+  Halo(const Executor& executor, const Subgrid& grid, void* allocation, void* origin, Index pitch,
+       Index cell_bytes);
 
   [[nodiscard]] std::byte* at(Index row, Index column) const {
     return origin_ + row * pitch_bytes_ + column * cell_bytes_;

@@ -99,9 +99,9 @@ class NcclTransport final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> make_nccl_transport(const Communicator& world, Device& device,
-                                               Watchdog& watchdog, bool shares_gpus) {
-  return std::make_unique<NcclTransport>(world, device, watchdog, shares_gpus);
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& world,
+                                               const Placement& placement, Watchdog& watchdog) {
+  return std::make_unique<NcclTransport>(world, *placement.device, watchdog, placement.shares_gpus);
 }
 
 std::string nccl_version() {

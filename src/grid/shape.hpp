@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "runtime/index.hpp"
 
 namespace halogrid {
@@ -19,6 +21,9 @@ struct GridShape {
 
   [[nodiscard]] constexpr Index cells() const { return nx * ny; }
 };
+
+/// "a grid with nx = 3 and ny = 4"
+std::string describe(const GridShape& shape);
 
 /// Throws an InputError if the grid is empty or past a limit.
 void check_limits(const GridShape& shape);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/placement.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/watchdog.hpp"
 
@@ -19,6 +19,8 @@ struct Message {
 
 /// Two ranks list the messages between them in the same order.
 struct Messages {
+  /// The start of the allocation that holds them all.
+  void* allocation = nullptr;
   std::vector<Message> sends;
   std::vector<Message> receives;
 };
@@ -54,9 +56,17 @@ class Transport {
 std::unique_ptr<Transport> make_mpi_transport(const Communicator& world, Device& device,
                                               Watchdog& watchdog);
 
-/// Defined only `with_cuda`. NCCL starts with the first channel, since that takes a while.
-std::unique_ptr<Transport> make_nccl_transport(const Communicator& world, Device& device,
-                                               Watchdog& watchdog, bool shares_gpus);
+// The rest is defined only `with_cuda`.
+
+/// NCCL starts with the first channel, since that takes a while.
+std::unique_ptr<Transport> make_nccl_transport(const Communicator& world,
+                                               const Placement& placement, Watchdog& watchdog);
+
+/// Collective. Writes into the neighbours' GPU memory within a host, and uses NCCL between hosts.
+/// Throws an AgreedError if the GPUs cannot reach each other. `placement` must outlive it.
+std::unique_ptr<Transport> make_peer_transport(const Communicator& world,
+                                               const Placement& placement, Watchdog& watchdog);
+
 std::string nccl_version();
 
 }  // namespace halogrid

@@ -3,28 +3,16 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
-
 #include "grid/capacity.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace halogrid {
-namespace {
-
-/// Between checks the host waits this often, so that progress is real and no wait is long.
-constexpr int passes_per_chunk = 32;
-
-}  // namespace
 
 template <class T>
 JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
                           const JacobiSettings& wanted)
-    : settings(wanted),
-      grid{.shape = system.shape(),
-           .partition = RowPartition::even(system.shape().ny, executor.world.size()),
-           .rank = executor.world.rank()} {
-  const std::string job =
-      fmt::format("a grid with nx = {} and ny = {}", grid.shape.nx, grid.shape.ny);
+    : settings(wanted), grid(even_subgrid(executor, system.shape())) {
+  const std::string job = describe(grid.shape);
   // First the least that any system needs, so that a hopeless one is not read.
   require_memory(executor, Sweeper<T>::bytes(grid), job);
 
@@ -40,9 +28,7 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
 
   const Index longest_run =
       std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
-  // Ranks may have different GPUs.
-  grid.depth = std::ranges::min(
-      executor.world.all_gather(kernels->sweeps().depths().up_to(std::max<Index>(longest_run, 1))));
+  grid.depth = agree_on_depth(executor, kernels->sweeps().depths(), longest_run);
   require_memory(executor, Sweeper<T>::bytes(grid) + DeviceSystem<T>::bytes(grid, structure), job);
 }
 
@@ -94,16 +80,13 @@ JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
       }
       check = next_check(iteration);
     } else {
-      const Watchdog::Guard guard(executor_.watchdog, "the device, or a neighbour's halo");
-      executor_.device.wait_for_mark();
-      // A rank with little to do would otherwise run ahead, and then wait past its deadline.
-      executor_.world.barrier();
+      executor_.meet_at_mark();
     }
     observe(iteration, result.relative_residual);
 
     iteration += ahead;
     for (int pass = 1; pass < passes_per_chunk && iteration < check; ++pass) {
-      iteration += queue_pass(iteration);
+      iteration += sweeper_.pass(check - iteration);
     }
   }
   executor_.synchronize();
@@ -123,7 +106,7 @@ int Jacobi<T>::mark_and_run_ahead(Index iteration, bool check) {
   }
   if (check) queue_check();
   executor_.device.mark();
-  return last ? 0 : queue_pass(iteration);
+  return last ? 0 : sweeper_.pass(next_check(iteration) - iteration);
 }
 
 template <class T>
@@ -135,14 +118,6 @@ void Jacobi<T>::queue_check() {
 template <class T>
 double Jacobi<T>::collect_residual_norm() const {
   return std::sqrt(residual_sum_.total()) / plan_.structure.residual_scale;
-}
-
-template <class T>
-int Jacobi<T>::queue_pass(Index iteration) {
-  const int depth = plan_.kernels->sweeps().depths().up_to(
-      std::min<Index>(next_check(iteration) - iteration, plan_.grid.depth));
-  sweeper_.pass(depth);
-  return depth;
 }
 
 template <class T>

@@ -66,8 +66,6 @@ class Jacobi {
   int mark_and_run_ahead(Index iteration, bool check);
   void queue_check();
   [[nodiscard]] double collect_residual_norm() const;
-  /// Queues the deepest pass that stops at the next check, and returns its depth.
-  int queue_pass(Index iteration);
   [[nodiscard]] Index next_check(Index iteration) const;
 
   Executor executor_;

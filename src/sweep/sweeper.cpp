@@ -1,5 +1,6 @@
 #include "sweep/sweeper.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace halogrid {
@@ -20,7 +21,12 @@ PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool h
           .edge_units = static_cast<int>(edge_units)};
 }
 
-PassGeometry pass_geometry(const Subgrid& grid, Index pitch) {
+int agree_on_depth(const Executor& executor, PassDepths depths, Index sweeps) {
+  return std::ranges::min(executor.world.all_gather(depths.up_to(std::max<Index>(sweeps, 1))));
+}
+
+PassGeometry pass_geometry(const Subgrid& grid, Index pitch, Rim rim) {
+  const Index fixed = rim == Rim::fixed ? 1 : 0;
   const GridShape& shape = grid.shape;
   // On a periodic axis every cell moves. Kernels compare these bounds as 32-bit numbers.
   constexpr Range everywhere{std::numeric_limits<int>::min(), std::numeric_limits<int>::max()};
@@ -28,9 +34,10 @@ PassGeometry pass_geometry(const Subgrid& grid, Index pitch) {
           .pitch = pitch,
           .stored_rows = grid.stored_rows(),
           .stored_columns = grid.stored_columns(),
-          .moving_rows =
-              shape.periodic_y ? everywhere : Range{0, shape.ny}.shifted(-grid.global_rows().begin),
-          .moving_columns = shape.periodic_x ? everywhere : Range{0, shape.nx},
+          .moving_rows = shape.periodic_y
+                             ? everywhere
+                             : Range{fixed, shape.ny - fixed}.shifted(-grid.global_rows().begin),
+          .moving_columns = shape.periodic_x ? everywhere : Range{fixed, shape.nx - fixed},
           .bands = {}};
 }
 

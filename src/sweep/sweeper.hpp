@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <utility>
 
 #include "grid/halo.hpp"
@@ -19,8 +20,17 @@ struct PassSchedule {
 
 PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool has_messages);
 
+/// Whether the outermost cells of a grid change.
+enum class Rim : std::uint8_t { moving, fixed };
+
+/// The host should wait this often, so that progress is real and no wait is long.
+inline constexpr int passes_per_chunk = 32;
+
+/// Collective, because ranks may have different GPUs. The depth of halo for runs of `sweeps`.
+int agree_on_depth(const Executor& executor, PassDepths depths, Index sweeps);
+
 /// All but the bands and the depth.
-PassGeometry pass_geometry(const Subgrid& grid, Index pitch);
+PassGeometry pass_geometry(const Subgrid& grid, Index pitch, Rim rim);
 
 /// Advances a distributed field by passes of a kernel, and keeps its halo current.
 template <class T>
@@ -29,14 +39,16 @@ class Sweeper {
   using Fields = std::array<const T*, max_rule_fields>;
 
   /// Collective. The kernel, and the rule's `fields` with current halos, must outlive it.
-  Sweeper(const Executor& executor, const Subgrid& grid, SweepKernel<T>& kernel, Fields fields)
+  Sweeper(const Executor& executor, const Subgrid& grid, SweepKernel<T>& kernel, Fields fields,
+          Rim rim = Rim::moving)
       : device_(executor.device),
         kernel_(kernel),
         fields_(fields),
         height_(grid.height()),
+        halo_depth_(grid.depth),
         first_(executor, grid),
         second_(executor, grid),
-        geometry_(pass_geometry(grid, first_.field.pitch())),
+        geometry_(pass_geometry(grid, first_.field.pitch(), rim)),
         schedule_(schedule_pass(executor, grid, first_.halo.has_messages())) {}
   Sweeper(const Sweeper&) = delete;
   Sweeper& operator=(const Sweeper&) = delete;
@@ -55,8 +67,9 @@ class Sweeper {
     next_->halo.update();
   }
 
-  /// Collective. Queues `depth` sweeps: one of the kernel's depths, and at most the halo's.
-  void pass(int depth) {
+  /// Collective. Queues the deepest pass of at most `sweeps` sweeps, and returns its depth.
+  int pass(Index sweeps) {
+    const int depth = kernel_.depths().up_to(std::min<Index>(sweeps, halo_depth_));
     const int units = device_.info().units;
     if (schedule_.edge_units == 0) {
       sweep({schedule_.interior, {}}, depth, Stream::main, units);
@@ -70,6 +83,7 @@ class Sweeper {
       next_->halo.exchange_rows(Stream::halo);
     }
     std::swap(current_, next_);
+    return depth;
   }
 
   /// Collective. One sweep, which `queue(pass)` makes over all rows on the main stream.
@@ -116,6 +130,7 @@ class Sweeper {
   SweepKernel<T>& kernel_;
   Fields fields_;
   Index height_;
+  int halo_depth_;
   Iterate first_;
   Iterate second_;
   Iterate* current_ = &first_;

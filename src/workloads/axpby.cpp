@@ -36,42 +36,45 @@ Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
     scalars_.push_back(
         {scalar(settings.alpha, Sequence::alpha, r), scalar(settings.beta, Sequence::beta, r)});
   }
+  device_scalars_ = Buffer<Scalars<T>>(executor.device, settings.repetitions);
+  executor.device.copy({.to = device_scalars_.data(),
+                        .from = scalars_.data(),
+                        .bytes = settings.repetitions * size_of<Scalars<T>>},
+                       Stream::main);
+  // One pass to load the kernel and warm the device, before the vectors get their values.
+  kernels_->apply(vectors_, {device_scalars_.data(), 1});
   kernels_->fill(vectors_);
-  // Loads the kernel and warms the device, and leaves y as it is.
-  kernels_->apply(vectors_, {.alpha = 0, .beta = 1});
   executor.device.synchronize(Stream::main);
 }
 
 template <class T>
 double Axpby<T>::run(const std::function<void(Index)>& observe) {
-  const Index chunk = ceil_div(chunk_bytes, std::max<Index>(vectors_.size * size_of<T>, 1 << 20));
+  const auto chunk = static_cast<std::size_t>(
+      ceil_div(chunk_bytes, std::max<Index>(vectors_.size * size_of<T>, 1 << 20)));
+  const std::span<const Scalars<T>> scalars(device_scalars_.data(), scalars_.size());
+  Device& device = executor_.device;
   executor_.world.barrier();
   const Stopwatch stopwatch;
-  Index done = 0;
-  for (const Scalars<T> scalars : scalars_) {
-    const bool ends_chunk = done > 0 && done % chunk == 0;
-    if (ends_chunk) executor_.device.mark();
-    kernels_->apply(vectors_, scalars);
-    if (ends_chunk) {
-      executor_.device.wait_for_mark();
-      observe(done);
-    }
-    ++done;
+  for (std::size_t done = 0; done < scalars.size(); done += chunk) {
+    if (done > 0) observe(static_cast<Index>(done));
+    // The last pass of a chunk keeps the device busy while the host waits for the others.
+    const std::span<const Scalars<T>> passes =
+        scalars.subspan(done, std::min(chunk, scalars.size() - done));
+    kernels_->apply(vectors_, passes.first(passes.size() - 1));
+    device.mark();
+    kernels_->apply(vectors_, passes.last(1));
+    const Watchdog::Guard guard(executor_.watchdog, "the device");
+    device.wait_for_mark();
   }
-  executor_.device.synchronize(Stream::main);
+  executor_.synchronize();
   return stopwatch.seconds();
 }
 
 template <class T>
 Faults Axpby<T>::verify() {
   Device& device = executor_.device;
-  const Index repetitions = std::ssize(scalars_);
-  const Buffer<Scalars<T>> scalars(device, repetitions);
   const Buffer<Faults> counts(device, 1);
-  device.copy(
-      {.to = scalars.data(), .from = scalars_.data(), .bytes = repetitions * size_of<Scalars<T>>},
-      Stream::main);
-  kernels_->check(vectors_, scalars.data(), repetitions, counts.data());
+  kernels_->check(vectors_, device_scalars_.data(), std::ssize(scalars_), counts.data());
   Faults faults;
   device.copy({.to = &faults, .from = counts.data(), .bytes = size_of<Faults>}, Stream::main);
   device.synchronize(Stream::main);

@@ -46,6 +46,7 @@ class Axpby {
   Buffer<T> y_;
   AxpbyVectors<T> vectors_;
   std::vector<Scalars<T>> scalars_;
+  Buffer<Scalars<T>> device_scalars_;
 };
 
 }  // namespace halogrid

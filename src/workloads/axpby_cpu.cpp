@@ -16,12 +16,14 @@ class Kernels final : public AxpbyKernels<T> {
     });
   }
 
-  void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) override {
-    in_parallel(threads_, vectors.size, [x = vectors.x, y = vectors.y, scalars](Range share) {
-      const Scalars<T> local = scalars;
+  void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars) override {
+    for (const Scalars<T>& step : scalars) {
+      in_parallel(threads_, vectors.size, [x = vectors.x, y = vectors.y, &step](Range share) {
+        const Scalars<T> local = step;
 #pragma omp simd
-      for (Index i = share.begin; i < share.end; ++i) y[i] = local.apply(x[i], y[i]);
-    });
+        for (Index i = share.begin; i < share.end; ++i) y[i] = local.apply(x[i], y[i]);
+      });
+    }
   }
 
   void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,

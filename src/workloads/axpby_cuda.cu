@@ -12,21 +12,50 @@ __global__ void fill_kernel(const AxpbyVectors<T> vectors) {
   if (const Index i = global_thread(); i < vectors.size) vectors.fill(i);
 }
 
+/// Goes to the L2 cache every time, past the registers and the multiprocessor's own cache.
+template <class T>
+__device__ Packet<T> load_from_l2(const T* source) {
+  uint4 bits;
+  asm volatile("ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
+               : "l"(source)
+               : "memory");
+  return to_packet<T>(bits);
+}
+
+template <class T>
+__device__ void apply_to_packet(const AxpbyVectors<T>& vectors, Index first,
+                                const Scalars<T>* scalars) {
+  if (first + Packet<T>::size > vectors.size) {
+    for (Index i = first; i < vectors.size; ++i)
+      vectors.y[i] = scalars->apply(vectors.x[i], vectors.y[i]);
+    return;
+  }
+  const Packet<T> xs = load_from_l2(vectors.x + first);
+  Packet<T> ys = load_from_l2(vectors.y + first);
+  const Scalars<T> step = *scalars;
+#pragma unroll
+  for (int j = 0; j < Packet<T>::size; ++j) ys.values[j] = step.apply(xs.values[j], ys.values[j]);
+  *reinterpret_cast<Packet<T>*>(vectors.y + first) = ys;
+}
+
 /// One packet per thread. Loops and larger blocks both measure slower.
 template <class T>
 __global__ void __launch_bounds__(block_threads)
-    apply_kernel(const T* __restrict__ x, T* __restrict__ y, Index size, const Scalars<T> scalars) {
-  const Index first = global_thread() * Packet<T>::size;
-  if (first + Packet<T>::size > size) {
-    for (Index i = first; i < size; ++i) y[i] = scalars.apply(x[i], y[i]);
-    return;
+    apply_kernel(const AxpbyVectors<T> vectors, const Scalars<T>* scalars) {
+  apply_to_packet(vectors, global_thread() * Packet<T>::size, scalars);
+}
+
+/// For vectors that fit into the cache, where a pass takes less time than a launch.
+template <class T>
+__global__ void __launch_bounds__(block_threads)
+    repeat_kernel(const AxpbyVectors<T> vectors, const Scalars<T>* scalars, Index repetitions) {
+  const Index stride = Index{gridDim.x} * block_threads * Packet<T>::size;
+  for (Index r = 0; r < repetitions; ++r) {
+    for (Index first = global_thread() * Packet<T>::size; first < vectors.size; first += stride) {
+      apply_to_packet(vectors, first, scalars + r);
+    }
   }
-  const auto xs = *reinterpret_cast<const Packet<T>*>(x + first);
-  auto ys = *reinterpret_cast<const Packet<T>*>(y + first);
-#pragma unroll
-  for (int j = 0; j < Packet<T>::size; ++j)
-    ys.values[j] = scalars.apply(xs.values[j], ys.values[j]);
-  *reinterpret_cast<Packet<T>*>(y + first) = ys;
 }
 
 template <class T>
@@ -42,15 +71,21 @@ __global__ void __launch_bounds__(block_threads)
 template <class T>
 class Kernels final : public AxpbyKernels<T> {
  public:
-  explicit Kernels(cudaStream_t stream) : stream_(stream) {}
+  explicit Kernels(const Device& device) : device_(device) {}
 
   void fill(const AxpbyVectors<T>& vectors) override {
     launch(fill_kernel<T>, shape(vectors, 1), vectors);
   }
 
-  void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) override {
-    launch(apply_kernel<T>, shape(vectors, Packet<T>::size), vectors.x, vectors.y, vectors.size,
-           scalars);
+  void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars) override {
+    LaunchShape grid = shape(vectors, Packet<T>::size);
+    if (vectors.fit_into(device_.info().cache_bytes)) {
+      constexpr Index resident_blocks = 12;
+      grid.blocks = std::min(grid.blocks, device_.info().units * resident_blocks);
+      launch(repeat_kernel<T>, grid, vectors, scalars.data(), std::ssize(scalars));
+      return;
+    }
+    for (const Scalars<T>& step : scalars) launch(apply_kernel<T>, grid, vectors, &step);
   }
 
   void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
@@ -63,17 +98,17 @@ class Kernels final : public AxpbyKernels<T> {
   [[nodiscard]] LaunchShape shape(const AxpbyVectors<T>& vectors, Index per_thread) const {
     return {.blocks = ceil_div(vectors.size, per_thread * block_threads),
             .threads = block_threads,
-            .stream = stream_};
+            .stream = native_stream(device_, Stream::main)};
   }
 
-  cudaStream_t stream_;
+  const Device& device_;
 };
 
 }  // namespace
 
 template <class T>
 std::unique_ptr<AxpbyKernels<T>> axpby_kernels(const Device& device) {
-  return std::make_unique<Kernels<T>>(native_stream(device, Stream::main));
+  return std::make_unique<Kernels<T>>(device);
 }
 
 template std::unique_ptr<AxpbyKernels<float>> axpby_kernels(const Device&);

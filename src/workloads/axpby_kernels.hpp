@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "device/device.hpp"
 #include "device/host_device.hpp"
@@ -52,6 +53,8 @@ struct AxpbyVectors {
   Index first;
   std::uint64_t seed;
 
+  [[nodiscard]] bool fit_into(Index bytes) const { return 2 * size * size_of<T> <= bytes; }
+
   HALOGRID_HOST_DEVICE void fill(Index i) const {
     x[i] = seeded_value<T>(seed, Sequence::x, first + i);
     y[i] = seeded_value<T>(seed, Sequence::y, first + i);
@@ -95,8 +98,8 @@ class AxpbyKernels {
   AxpbyKernels& operator=(const AxpbyKernels&) = delete;
 
   virtual void fill(const AxpbyVectors<T>& vectors) = 0;
-  /// One pass through memory.
-  virtual void apply(const AxpbyVectors<T>& vectors, Scalars<T> scalars) = 0;
+  /// A pass through memory for each of the scalars, which are on the device.
+  virtual void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars) = 0;
   /// Adds to `faults`. Both it and `scalars` are in device memory.
   virtual void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
                      Faults* faults) = 0;

@@ -1,5 +1,5 @@
-// What halogrid is measured against on a GPU: cuBLAS for axpby, and one sweep per pass for Jacobi.
-// Prints one JSON object.
+// What halogrid is measured against on a GPU: cuBLAS for axpby, and one sweep per pass for the
+// rest. Prints one JSON object.
 
 #include <cstdio>
 #include <memory>
@@ -95,6 +95,25 @@ double plain_gcells_per_second(Device& device) {
   return 1e-9 * side * side / seconds;
 }
 
+__global__ void plain_stencil_step(const std::uint32_t* __restrict__ x,
+                                   std::uint32_t* __restrict__ next) {
+  const Index column = cuda::global_thread();
+  const Index i = (blockIdx.y + 1) * Index{pitch} + column;
+  if (column > 0 && column <= side)
+    next[i] = 1 + x[i] + x[i - 1] + x[i + 1] + x[i - pitch] + x[i + pitch];
+}
+
+double plain_stencil_gcells_per_second(Device& device) {
+  Buffer<std::uint32_t> x(device, Index{pitch} * pitch);
+  Buffer<std::uint32_t> next(device, Index{pitch} * pitch);
+  const double seconds = seconds_each(200, [&] {
+    plain_stencil_step<<<dim3(pitch / block_threads, side), block_threads>>>(x.data(), next.data());
+    cuda::check(cudaGetLastError(), "plain_stencil_step");
+    std::swap(x, next);
+  });
+  return 1e-9 * pitch * pitch / seconds;
+}
+
 template <class T, class Geam>
 void measure(Device& device, const char* precision, Geam geam) {
   std::printf(R"("%s": {"geam 2GiB": %f, "geam 1MiB": %f, "plain five diagonals": %f})", precision,
@@ -113,5 +132,7 @@ int main() {
   measure<float>(*device, "f32", cublasSgeam);
   std::printf(", ");
   measure<double>(*device, "f64", cublasDgeam);
-  std::printf("}\n");
+  std::printf(R"(, "u32": {"plain stencil": %f}})"
+              "\n",
+              plain_stencil_gcells_per_second(*device));
 }

@@ -7,6 +7,7 @@ from harness import PROGRAM, Runner, environment
 BACKENDS = {
     "cpu": ["--device", "cpu"],
     "nccl": ["--device", "gpu", "--share-gpus", "--transport", "nccl"],
+    "peer": ["--device", "gpu", "--share-gpus", "--transport", "peer"],
     "gpu-mpi": ["--device", "gpu", "--share-gpus", "--transport", "mpi"],
 }
 

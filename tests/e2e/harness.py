@@ -44,6 +44,8 @@ def save(path, arrays):
 class Runner:
     folder: Path
     options: list
+    # Each rank starts through this command.
+    wrapper: tuple = ()
 
     def command(self, *arguments, ranks=None):
         """A string among the arguments is split as a shell would; a path stays whole."""
@@ -53,7 +55,7 @@ class Runner:
             for word in (shlex.split(argument) if isinstance(argument, str) else [str(argument)])
         ]
         launcher = [] if ranks is None else [*MPIEXEC, "-np", str(ranks)]
-        return [*launcher, PROGRAM, *self.options, *words]
+        return [*launcher, *self.wrapper, PROGRAM, *self.options, *words]
 
     def run(self, *arguments, ranks=None, code=0, env=None):
         done = subprocess.run(

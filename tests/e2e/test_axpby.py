@@ -42,6 +42,12 @@ def test_every_repetition_does_its_work(halogrid):
     assert np.array_equal(group["y"], group["y_start"] * -(2.0**101))
 
 
+def test_an_odd_length_beyond_the_cache(halogrid):
+    job = "axpby --size 80000008 --alpha 2 --beta -1 --repetitions 1 --save-vectors"
+    group = halogrid.result(job)["axpby"]
+    assert np.array_equal(group["y"], 2 * group["x"] - group["y_start"])
+
+
 def test_the_rate_counts_three_vectors(halogrid):
     result = halogrid.result("axpby --size 4KiB --repetitions 7 axpby --size 1GiB --repetitions 1")
     small, large = result["axpby"], result["axpby_2"]

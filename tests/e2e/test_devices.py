@@ -43,8 +43,13 @@ def test_pinned_threads_still_use_every_core(cpu):
 
 
 def test_every_workload_runs_with_no_options(halogrid):
-    result = halogrid.result("axpby jacobi")
-    assert result["axpby"]["status"] == result["jacobi"]["status"] == "ok"
+    result = halogrid.result("axpby jacobi stencil")
+    assert (
+        result["axpby"]["status"]
+        == result["jacobi"]["status"]
+        == result["stencil"]["status"]
+        == "ok"
+    )
 
 
 @pytest.mark.parametrize(

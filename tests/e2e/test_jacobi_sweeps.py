@@ -4,6 +4,7 @@ All the cases run as workloads of one job, so that MPI and NCCL start once for e
 """
 
 import itertools
+import subprocess
 from dataclasses import dataclass
 
 import numpy as np
@@ -131,7 +132,7 @@ def test_same_bits_with_halos_looped_through_mpi(cases, run_cases, reference):
 @pytest.mark.usefixtures("need_gpu")
 @pytest.mark.parametrize(
     ("backend", "ranks"),
-    [*(("nccl", ranks) for ranks in range(1, 6)), ("gpu-mpi", 2), ("gpu-mpi", 5)],
+    [*(("nccl", ranks) for ranks in range(1, 6)), ("peer", 2), ("peer", 5), ("gpu-mpi", 3)],
 )
 def test_same_bits_on_gpus(cases, run_cases, reference, backend, ranks):
     assert_same_bits(cases, run_cases(backend, ranks), reference)
@@ -155,9 +156,13 @@ def test_same_field_for_any_depth_of_pass(halogrid, kind):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("ranks", [1, 2, 4])
-def test_large_grids_with_overlapped_exchange_match_the_cpu(gpu, cpu, ranks):
+@pytest.mark.usefixtures("need_gpu")
+@pytest.mark.parametrize(
+    ("backend", "ranks"), [("nccl", 1), ("nccl", 2), ("nccl", 4), ("peer", 3), ("gpu-mpi", 2)]
+)
+def test_large_grids_with_overlapped_exchange_match_the_cpu(cpu, backend, ranks):
     """Tall enough for edges and interior to run apart. In f32, `laplace` has subnormal values."""
+    gpu = Runner(cpu.folder, BACKENDS[backend])
     rng = np.random.default_rng(3)
     jobs = ["jacobi --problem laplace --nx 3001 --ny 4099 --sweeps 230 --precision f32"]
     for kind, periodic in [("equal-sides", "y"), ("rhs", "x"), ("diagonals", "xy")]:
@@ -166,3 +171,38 @@ def test_large_grids_with_overlapped_exchange_match_the_cpu(gpu, cpu, ranks):
     results = [gpu.result(*jobs, ranks=ranks), cpu.result(*jobs)]
     groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
     assert_same_bits(jobs, *groups)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("kind", oracle.KINDS)
+def test_every_pipeline_kernel_matches_the_cpu(gpu, cpu, kind):
+    """Too large for patches, with passes of many depths."""
+    rng = np.random.default_rng(8)
+    jobs = []
+    for periodic, shape, omega in [
+        ("", (1511, 1723), 1),
+        ("xy", (70001, 37), 0.7),
+        ("x", (23, 110003), 1),
+    ]:
+        save(gpu.folder / f"in{periodic}.h5", oracle.random_system(kind, shape, rng, periodic))
+        jobs += [
+            f"jacobi --input in{periodic}.h5 --periodic {periodic or 'none'} --omega {omega} "
+            f"--precision {precision} --sweeps {2 * every - 7} --check-every {every}"
+            for precision, every in [("f32", 38), ("f64", 34)]
+        ]
+    results = [runner.result(*jobs) for runner in (gpu, cpu)]
+    groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
+    assert_same_bits(jobs, *groups)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("need_gpu")
+def test_peer_uses_nccl_between_hosts(cpu):
+    if subprocess.run(["unshare", "--uts", "true"], capture_output=True, check=False).returncode:
+        pytest.skip("ranks cannot be given host names of their own")
+    job = "jacobi --problem laplace --nx 700 --ny 3001 --sweeps 130"
+    rename = 'hostname "host-$((OMPI_COMM_WORLD_RANK / 2))" && exec "$@"'
+    two_hosts = Runner(cpu.folder, BACKENDS["peer"], ("unshare", "--uts", "sh", "-c", rename, "sh"))
+    result = two_hosts.result(job, ranks=4)
+    assert result["ranks"]["host"].tolist() == [b"host-0", b"host-0", b"host-1", b"host-1"]
+    assert_same_bits([job], [result["jacobi"]], [cpu.result(job)["jacobi"]])

@@ -18,8 +18,8 @@ std::uint64_t faults_found(Device& device, AxpbyKernels<float>& kernels,
   const AxpbyVectors<float> vectors{
       .x = x.data(), .y = y.data(), .size = size, .first = 5, .seed = 1};
   kernels.fill(vectors);
-  for (const int repetition : {0, 1})
-    kernels.apply(vectors, scalars.data()[repetition] = {0.5F, -0.75F});
+  std::fill_n(scalars.data(), 2, Scalars<float>{0.5F, -0.75F});
+  kernels.apply(vectors, {scalars.data(), 2});
   device.synchronize(Stream::main);
 
   for (const Index i : spoiled) y.data()[i] = std::nextafter(y.data()[i], 2.0F);
