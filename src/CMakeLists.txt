@@ -18,6 +18,7 @@ add_library(
   grid/mpi_transport.cpp
   grid/peer_access.cpp
   grid/shape.cpp
+  sweep/schedule.cpp
   sweep/sweeper.cpp
   sweep/tiling.cpp
   problem/builtin.cpp

@@ -11,6 +11,7 @@ add_executable(
   unit/runtime/quantities_test.cpp
   unit/runtime/watchdog_test.cpp
   unit/solver/convergence_test.cpp
+  unit/sweep/schedule_test.cpp
   unit/sweep/tiling_test.cpp
   unit/workloads/axpby_test.cpp)
 target_link_libraries(unit_tests PRIVATE halogrid_core GTest::gmock_main rapidcheck halogrid_warnings)

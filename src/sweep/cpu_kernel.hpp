@@ -20,6 +20,10 @@ class Kernel final : public SweepKernel<typename Rule::Value> {
 
   [[nodiscard]] PassDepths depths() const override { return {.step = 1, .deepest = deepest}; }
 
+  [[nodiscard]] Index units_across(const PassGeometry& geometry) const override {
+    return ceil_div(geometry.width, strip_width);
+  }
+
   void run(const Pass<T>& pass, Stream /*stream*/, int units) override {
     const int depth = pass.geometry.depth;
     const Tiling tiling = plan_tiling(

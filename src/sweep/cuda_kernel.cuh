@@ -65,6 +65,11 @@ class Kernel final : public SweepKernel<typename Rule::Value> {
     return {.step = DeepTuning<Rule>::shape.levels, .deepest = deep_.deepest()};
   }
 
+  [[nodiscard]] Index units_across(const PassGeometry& geometry) const override {
+    return geometry.depth < depths().step ? shallow_.units_across(geometry)
+                                          : deep_.units_across(geometry);
+  }
+
   void run(const Pass<T>& pass, Stream stream, int units) override {
     const PassGeometry& geometry = pass.geometry;
     const Index cells = geometry.width * (geometry.bands[0].size() + geometry.bands[1].size());

@@ -16,6 +16,9 @@ class SweepKernel {
 
   [[nodiscard]] virtual PassDepths depths() const = 0;
 
+  /// The units that take one tile from every strip of such a pass, side by side.
+  [[nodiscard]] virtual Index units_across(const PassGeometry& geometry) const = 0;
+
   /// Queues the pass on at most `units` of the device's multiprocessors or threads.
   virtual void run(const Pass<T>& pass, Stream stream, int units) = 0;
 };

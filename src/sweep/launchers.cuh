@@ -41,10 +41,16 @@ class PipelineLauncher {
     return stages * shape.levels;
   }
 
+  [[nodiscard]] Index units_across(const PassGeometry& geometry) const {
+    // Rim strips, of which there are up to three, are cut in two.
+    const Index tiles = ceil_div(geometry.width, strip_width<T>(shape.packets, geometry.depth)) + 3;
+    return ceil_div(tiles, pipelines_for(geometry.depth / shape.levels));
+  }
+
   void operator()(const Rule& rule, const Pass<T>& pass, cudaStream_t stream, int units) const {
     const int depth = pass.geometry.depth;
     const int stages = depth / shape.levels;
-    const int pipelines = std::min(shape.warps / stages, shared_bytes_ / pipeline_bytes(stages));
+    const int pipelines = pipelines_for(stages);
     const TileCosts costs{.strip_width = strip_width<T>(shape.packets, depth),
                           .overlap = strip_overlap<T>(depth),
                           .start_rows = 2 * depth + shape.value_ring_rows(stages),
@@ -61,6 +67,10 @@ class PipelineLauncher {
  private:
   static int pipeline_bytes(int stages) {
     return shape.shared_packets(stages, Rule::field_count) * packet_bytes;
+  }
+
+  [[nodiscard]] int pipelines_for(int stages) const {
+    return std::min(shape.warps / stages, shared_bytes_ / pipeline_bytes(stages));
   }
 
   int shared_bytes_;

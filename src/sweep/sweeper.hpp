@@ -6,19 +6,9 @@
 
 #include "grid/halo.hpp"
 #include "sweep/kernel.hpp"
+#include "sweep/schedule.hpp"
 
 namespace halogrid {
-
-/// How a rank's device is divided during a pass.
-struct PassSchedule {
-  /// The rows that neighbours need; empty if it does not pay to do them first.
-  std::array<Range, 2> edges;
-  Range interior;
-  /// Units that sweep the edges and then exchange them, while the others sweep the interior.
-  int edge_units = 0;
-};
-
-PassSchedule schedule_pass(const Executor& executor, const Subgrid& grid, bool has_messages);
 
 /// Whether the outermost cells of a grid change.
 enum class Rim : std::uint8_t { moving, fixed };
@@ -29,7 +19,7 @@ inline constexpr int passes_per_chunk = 32;
 /// Collective, because ranks may have different GPUs. The depth of halo for runs of `sweeps`.
 int agree_on_depth(const Executor& executor, PassDepths depths, Index sweeps);
 
-/// All but the bands and the depth.
+/// For the deepest pass, without its bands.
 PassGeometry pass_geometry(const Subgrid& grid, Index pitch, Rim rim);
 
 /// Advances a distributed field by passes of a kernel, and keeps its halo current.
@@ -49,7 +39,14 @@ class Sweeper {
         first_(executor, grid),
         second_(executor, grid),
         geometry_(pass_geometry(grid, first_.field.pitch(), rim)),
-        schedule_(schedule_pass(executor, grid, first_.halo.has_messages())) {}
+        schedule_{.edges = {}, .interior = {0, height_}} {
+    if (first_.halo.has_messages() && device_.info().is_gpu) {
+      schedule_ = overlap_exchange(height_, grid.depth,
+                                   {.device = device_.info().units,
+                                    .exchange = executor.transport.units(),
+                                    .across = kernel.units_across(geometry_)});
+    }
+  }
   Sweeper(const Sweeper&) = delete;
   Sweeper& operator=(const Sweeper&) = delete;
   ~Sweeper() = default;

@@ -101,3 +101,14 @@ def test_flow_through_spe10_layer_85(halogrid):
     result = halogrid.result("axpby --size 1MiB jacobi --input rock.h5 --sweeps 1000", ranks=4)
     x, _ = oracle.jacobi(system, k.shape, 1000)
     assert result["jacobi"]["solution"] == pytest.approx(x, abs=1e-12)
+
+
+@pytest.mark.gpu
+def test_a_grid_of_more_than_2_to_the_31_cells(gpu, cpu):
+    """Until the two ends of a row meet, the norms do not depend on its length. Needs 18 GB."""
+    job = "--summary-only jacobi --problem laplace --ny 47017 --sweeps 140 --precision f32 --nx"
+    wide, narrow = gpu.result(job, "46021")["jacobi"], cpu.result(job, "400")["jacobi"]
+    assert wide["nx"] * wide["ny"] > 2**31
+    assert wide["history"]["residual_norm"] == pytest.approx(
+        narrow["history"]["residual_norm"], rel=1e-12
+    )

@@ -69,3 +69,12 @@ def test_the_slurm_script_passes_its_arguments_on(tmp_path):
     assert "--cpus-per-task=16" in calls
     with h5py.File(tmp_path / "a b.h5") as file:
         assert len(file["ranks"]) == 2
+
+
+def test_weak_scaling_keeps_the_cells_per_gpu(tmp_path):
+    command = [ROOT / "jobscripts/scaling.sh", "weak", "1", "16", "--", "--account=x"]
+    first, second = run_with(tmp_path, {"sbatch": ""}, command, SIDE="1000").splitlines()
+    assert "--nodes=1 --ntasks-per-node=1 --gpus-per-node=1 --account=x" in first
+    assert "--nx 1000 " in first
+    assert "--nodes=4 --ntasks-per-node=4" in second
+    assert "--nx 4000 " in second

@@ -1,0 +1,38 @@
+#include "sweep/schedule.hpp"
+
+#include <algorithm>
+
+namespace halogrid {
+namespace {
+
+// Times, in rows of a tile for each sweep of depth.
+constexpr Index tile_start = 3;
+constexpr Index exchange = 4;
+
+PassSchedule split(Index height, Index edge, Index edge_units) {
+  return {.edges = {Range{0, edge}, Range{height - edge, height}},
+          .interior = {edge, height - edge},
+          .edge_units = static_cast<int>(edge_units)};
+}
+
+}  // namespace
+
+PassSchedule overlap_exchange(Index height, int depth, const UnitCounts& units) {
+  // Best: the pass is cut into chunks as it would be anyway, and the outer two are a little lower.
+  const Index chunks = units.device / units.across;
+  if (chunks >= 4) {
+    const Index outer = std::max<Index>(ceil_div(units.exchange, 2 * units.across), 1);
+    const Index rows = (height + 2 * outer * exchange * depth) / chunks - exchange * depth;
+    if (rows >= depth && 2 * outer < chunks)
+      return split(height, outer * rows, 2 * outer * units.across);
+  }
+
+  // Otherwise a few units work through edges that are just as high as the halo.
+  const Index edges_time = 2 * (1 + tile_start + exchange / 2) * depth;
+  const Index edge_units =
+      std::max(units.exchange, ceil_div(units.device * edges_time, height + edges_time));
+  if (2 * edge_units <= units.device) return split(height, depth, edge_units);
+  return {.edges = {}, .interior = {0, height}};
+}
+
+}  // namespace halogrid

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+#include "runtime/index.hpp"
+
+namespace halogrid {
+
+/// How a rank's device is divided during a pass.
+struct PassSchedule {
+  /// They hold the rows that neighbours need; empty if it does not pay to do those apart.
+  std::array<Range, 2> edges;
+  Range interior;
+  /// Units that sweep the edges and then exchange them, while the others sweep the interior.
+  int edge_units = 0;
+};
+
+/// Counts of a GPU's multiprocessors.
+struct UnitCounts {
+  Index device;
+  /// See `Transport::units`.
+  Index exchange;
+  /// See `SweepKernel::units_across`.
+  Index across;
+};
+
+/// Divides `height` rows so that the edges and their exchange take as long as the interior.
+PassSchedule overlap_exchange(Index height, int depth, const UnitCounts& units);
+
+}  // namespace halogrid
