@@ -5,6 +5,7 @@ set -euo pipefail
 # shellcheck source=jobscripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+# shellcheck disable=SC2119 # the arguments are for halogrid
 set_up_and_build
 
 gpus=0

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -169,12 +170,13 @@ class PeerTransport final : public Transport {
     const auto host = [&](int rank) {
       return placement_.ranks.at(static_cast<std::size_t>(rank)).host;
     };
-    const auto far = std::ranges::stable_partition(messages, [&](const Message& message) {
-      return message.peer != world_.rank() && host(message.peer) == host(world_.rank());
-    });
-    std::vector<Message> taken(far.begin(), far.end());
-    messages.erase(far.begin(), far.end());
-    return taken;
+    const auto is_far = [&](const Message& message) {
+      return message.peer == world_.rank() || host(message.peer) != host(world_.rank());
+    };
+    std::vector<Message> far;
+    std::ranges::copy_if(messages, std::back_inserter(far), is_far);
+    std::erase_if(messages, is_far);
+    return far;
   }
 
   const Communicator& world_;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <memory>
 #include <random>
+#include <utility>
 
 #include <unistd.h>
 
@@ -84,7 +85,7 @@ void Draft::require_space(Index bytes) const {
   agree(world_, [&] {
     if (!world_.is_root()) return;
     const std::uintmax_t available = fs::space(path_).available;
-    if (static_cast<std::uintmax_t>(bytes) <= available) return;
+    if (std::cmp_less_equal(bytes, available)) return;
     throw InputError("the output needs {}, but {} has {} free; --summary-only needs next to none",
                      format_bytes(bytes), path_.parent_path().string(),
                      format_bytes(static_cast<Index>(available)));

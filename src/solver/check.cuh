@@ -78,6 +78,22 @@ class CheckTask {
     return stored;
   }
 
+  template <bool OnRim, class Around>
+  __device__ __forceinline__ double sum_residuals(
+      int row, Around around, const std::array<Stored, run_cells>& stored) const {
+    std::array<double, run_cells> residuals{};
+#pragma unroll
+    for (int j = 0; j < run_cells; ++j) {
+      if (OnRim && j >= cells_) continue;
+      Neighbourhood<double> x = widened(around(j));
+      if constexpr (OnRim && SystemView<T>::rounded && Rule::field_count == 0) {
+        system_.restore_boundary_values(x, row, column_ + j);
+      }
+      residuals[j] = system_.residual(x, stored[j]);
+    }
+    return sum_run(residuals.data());
+  }
+
   template <bool OnRim>
   __device__ __forceinline__ std::array<double, rows> run(const Rule& rule, T* next) const {
     std::array<double, rows> sums{};
@@ -95,17 +111,7 @@ class CheckTask {
       };
 
       const std::array<Stored, run_cells> stored = load_stored(i);
-      std::array<double, run_cells> residuals{};
-#pragma unroll
-      for (int j = 0; j < run_cells; ++j) {
-        if (OnRim && j >= cells_) continue;
-        Neighbourhood<double> x = widened(around(j));
-        if constexpr (OnRim && SystemView<T>::rounded && Rule::field_count == 0) {
-          system_.restore_boundary_values(x, first_row_ + i, column_ + j);
-        }
-        residuals[j] = system_.residual(x, stored[j]);
-      }
-      sums[i] = sum_run(residuals.data());
+      sums[i] = sum_residuals<OnRim>(first_row_ + i, around, stored);
 
       if (next == nullptr) continue;
       Run swept;

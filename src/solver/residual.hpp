@@ -55,7 +55,7 @@ struct SystemView {
                                                      const StoredRow<T, FieldCount>& stored) const {
     std::array<double, FieldCount> fields;
     if constexpr (FieldCount > 0) {
-      for (std::size_t f = 0; f < FieldCount; ++f) {
+      for (std::size_t f = 0; f < fields.size(); ++f) {
         fields[f] = static_cast<double>(stored.weights[f]);
         if constexpr (rounded) fields[f] += static_cast<double>(stored.remainders[f]);
       }

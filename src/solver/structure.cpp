@@ -11,7 +11,7 @@ namespace {
 
 /// Leaves room for the sum of a row's terms.
 template <class T>
-constexpr double largest_value = double{std::numeric_limits<T>::max()} / 16;
+constexpr double largest_value = std::numeric_limits<T>::max() / 16;
 
 /// The size of the terms that a residual is made of.
 double typical_residual(const Survey& survey) {

@@ -65,7 +65,7 @@ double geam_gbytes_per_second(Device& device, Geam geam, Index bytes, int repeti
     check_blas(geam(raw, CUBLAS_OP_N, CUBLAS_OP_N, rows, static_cast<int>(size / rows), &alpha,
                     x.data(), rows, &beta, y.data(), rows, y.data(), rows));
   });
-  return 3e-9 * bytes / seconds;
+  return 3e-9 * static_cast<double>(bytes) / seconds;
 }
 
 /// `weights` holds the source and the four neighbours' weights, one array after another.
@@ -125,7 +125,7 @@ void measure(Device& device, const char* precision, Geam geam) {
 }  // namespace
 }  // namespace halogrid
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): any failure should end the benchmark
   using namespace halogrid;
   const std::unique_ptr<Device> device = cuda::open_device(cuda::visible_gpus().at(0), 1);
   std::printf("{");
