@@ -12,7 +12,7 @@ namespace halogrid {
 namespace {
 
 /// Halos are small, so a few blocks carry them, and the sweeps keep the rest of the GPU.
-constexpr int nccl_blocks = 4;
+constexpr int nccl_blocks = 8;
 
 void check_nccl(ncclResult_t status, const char* call) {
   if (status == ncclSuccess) return;

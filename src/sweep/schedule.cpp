@@ -19,13 +19,12 @@ PassSchedule split(Index height, Index edge, Index edge_units) {
 
 PassSchedule overlap_exchange(Index height, int depth, const UnitCounts& units) {
   // Best: the pass is cut into chunks as it would be anyway, and the outer two are a little lower.
-  const Index chunks = units.device / units.across;
-  if (chunks >= 4) {
-    const Index outer = std::max<Index>(ceil_div(units.exchange, 2 * units.across), 1);
-    const Index rows = (height + 2 * outer * exchange * depth) / chunks - exchange * depth;
-    if (rows >= depth && 2 * outer < chunks)
-      return split(height, outer * rows, 2 * outer * units.across);
-  }
+  const Index chunks = std::max<Index>(ceil_div(units.exchange, 2 * units.across), 1);
+  const Index chunk_units = chunks * units.across;
+  const Index pause = chunks * exchange * depth;
+  const Index rows = (height + 2 * pause) * chunk_units / units.device - pause;
+  if (2 * chunk_units + units.across <= units.device && rows >= depth)
+    return split(height, rows, 2 * chunk_units);
 
   // Otherwise a few units work through edges that are just as high as the halo.
   const Index edges_time = 2 * (1 + tile_start + exchange / 2) * depth;

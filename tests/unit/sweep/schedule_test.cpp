@@ -14,7 +14,7 @@ RC_GTEST_PROP(Schedule, EdgesHoldTheHaloAndLeaveRoomForTheExchange, ()) {
   const Index height = between(0, Index{1} << between(0, 20));
   const auto depth = static_cast<int>(between(1, 20));
   const UnitCounts units{.device = between(1, 200),
-                         .exchange = between(0, 4),
+                         .exchange = between(0, 8),
                          .across = between(1, Index{1} << between(0, 9))};
   const auto [edges, interior, edge_units] = overlap_exchange(height, depth, units);
   if (edge_units == 0) {
