@@ -62,7 +62,8 @@ std::optional<std::string> option_text(const toml::node& node, const OptionSpec&
 
 class ConfigReader {
  public:
-  explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
+  ConfigReader(std::filesystem::path path, std::filesystem::path folder)
+      : path_(std::move(path)), folder_(std::move(folder)) {}
 
   Request read(const std::string& text) {
     Request request;
@@ -120,7 +121,7 @@ class ConfigReader {
       throw InputError("{} must be {}", origin,
                        spec->value.empty() ? "true or false" : spec->value);
     }
-    if (spec->value == "FILE" && !text->empty()) text = (path_.parent_path() / *text).string();
+    if (spec->value == "FILE" && !text->empty()) text = (folder_ / *text).string();
     options.set(name, {*text, origin});
   }
 
@@ -141,6 +142,7 @@ class ConfigReader {
   }
 
   std::filesystem::path path_;
+  std::filesystem::path folder_;
   /// TOML's tables have no order, but the steps run in that of the file.
   std::map<toml::source_position, Step> steps_;
 };
@@ -167,12 +169,16 @@ void write_options(std::ostream& out, const std::vector<Attribute>& options) {
 Request read_config(const Communicator& world, const std::filesystem::path& path) {
   // One rank reads, so that the config may be a pipe, or a file on that rank's node alone.
   std::string text;
+  std::string folder;
   agree(world, [&] {
-    if (world.is_root()) text = read_text(path);
+    if (!world.is_root()) return;
+    text = read_text(path);
+    if (std::filesystem::is_regular_file(path) && path != "/dev/stdin") folder = path.parent_path();
   });
   text = world.broadcast(std::move(text));
+  folder = world.broadcast(std::move(folder));
   Request request;
-  agree(world, [&] { request = ConfigReader(path).read(text); });
+  agree(world, [&] { request = ConfigReader(path, folder).read(text); });
   return request;
 }
 

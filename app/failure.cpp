@@ -55,7 +55,7 @@ void install_failure_handlers() {
   std::set_terminate(on_uncaught_exception);
   // A reader of the summary that leaves early must not cost the result.
   check_system(std::signal(SIGPIPE, SIG_IGN) == SIG_ERR ? -1 : 0, "signal");
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU}) {
     struct sigaction action{};
     check_system(sigaction(signal, nullptr, &action), "sigaction");
     // As under nohup.

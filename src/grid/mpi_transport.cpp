@@ -1,73 +1,88 @@
-#include <utility>
+#include <algorithm>
 
 #include "grid/transport.hpp"
 
 namespace halogrid {
 namespace {
 
+/// Messages travel a piece at a time, which bounds a GPU rank's host memory and MPI's counts.
+constexpr Index piece_bytes = Index{4} << 20;
+
 class MpiChannel final : public Channel {
  public:
   MpiChannel(const Communicator& world, Device& device, Watchdog& watchdog,
              const Messages& messages)
-      : world_(world),
-        device_(device),
-        watchdog_(watchdog),
-        sends_(stage(messages.sends)),
-        receives_(stage(messages.receives)) {}
+      : world_(world), device_(device), watchdog_(watchdog) {
+    for (const Message& message : messages.receives) add(message, false);
+    for (const Message& message : messages.sends) add(message, true);
+  }
 
   void exchange(Stream stream) override {
-    const Watchdog::Guard guard(watchdog_, "a halo exchange over MPI");
-    for (const auto& [message, host] : sends_) {
-      device_.copy({.to = host.data(), .from = message.data, .bytes = message.bytes}, stream);
-    }
-    // This also waits until the last exchange's copies have left the receive buffers.
-    device_.synchronize(stream);
-
-    requests_.clear();
-    post(receives_, MPI_Irecv, "MPI_Irecv");
-    post(sends_, MPI_Isend, "MPI_Isend");
-    check_mpi(
-        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
-        "MPI_Waitall");
-
-    for (const auto& [message, host] : receives_) {
-      device_.copy({.to = message.data, .from = host.data(), .bytes = message.bytes}, stream);
+    for (const std::vector<Piece>& round : rounds_) {
+      const Watchdog::Guard guard(watchdog_, "a halo exchange over MPI");
+      for (const Piece& piece : round) {
+        if (piece.outgoing && piece.host != piece.data)
+          device_.copy({.to = piece.host, .from = piece.data, .bytes = piece.bytes}, stream);
+      }
+      // This also waits until the last round's copies have left the receive buffers.
+      device_.synchronize(stream);
+      transfer(round);
+      for (const Piece& piece : round) {
+        if (!piece.outgoing && piece.host != piece.data)
+          device_.copy({.to = piece.data, .from = piece.host, .bytes = piece.bytes}, stream);
+      }
     }
   }
 
  private:
-  struct Staged {
-    Message message;
-    Buffer<std::byte> host;
+  struct Piece {
+    int peer;
+    bool outgoing;
+    std::byte* data;
+    /// Where MPI finds it: on a CPU, `data` itself.
+    std::byte* host;
+    Index bytes;
   };
 
-  std::vector<Staged> stage(const std::vector<Message>& messages) {
-    std::vector<Staged> staged;
-    staged.reserve(messages.size());
-    for (const Message& message : messages) {
-      staged.push_back({message, Buffer<std::byte>(device_, message.bytes, Memory::host)});
+  void add(const Message& message, bool outgoing) {
+    std::byte* staging = nullptr;
+    if (device_.info().is_gpu) {
+      staging =
+          staging_.emplace_back(device_, std::min(message.bytes, piece_bytes), Memory::host).data();
     }
-    return staged;
+    for (Index done = 0; done < message.bytes; done += piece_bytes) {
+      const auto round = static_cast<std::size_t>(done / piece_bytes);
+      if (round == rounds_.size()) rounds_.emplace_back();
+      std::byte* data = static_cast<std::byte*>(message.data) + done;
+      rounds_[round].push_back({message.peer, outgoing, data, staging != nullptr ? staging : data,
+                                std::min(piece_bytes, message.bytes - done)});
+    }
   }
 
-  template <class Start>
-  void post(const std::vector<Staged>& staged, Start start, const char* call) {
-    // MPI counts in int.
-    constexpr Index piece = Index{1} << 30;
-    for (const auto& [message, host] : staged) {
-      for (Index done = 0; done < message.bytes; done += piece) {
-        check_mpi(start(host.data() + done, static_cast<int>(std::min(piece, message.bytes - done)),
-                        MPI_BYTE, message.peer, 0, world_.handle(), &requests_.emplace_back()),
-                  call);
+  void transfer(const std::vector<Piece>& round) {
+    requests_.clear();
+    for (const Piece& piece : round) {
+      const auto count = static_cast<int>(piece.bytes);
+      MPI_Request* request = &requests_.emplace_back();
+      if (piece.outgoing) {
+        check_mpi(MPI_Isend(piece.host, count, MPI_BYTE, piece.peer, 0, world_.handle(), request),
+                  "MPI_Isend");
+      } else {
+        check_mpi(MPI_Irecv(piece.host, count, MPI_BYTE, piece.peer, 0, world_.handle(), request),
+                  "MPI_Irecv");
       }
     }
+    check_mpi(
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+        "MPI_Waitall");
   }
 
   const Communicator& world_;
   Device& device_;
   Watchdog& watchdog_;
-  std::vector<Staged> sends_;
-  std::vector<Staged> receives_;
+  std::vector<Buffer<std::byte>> staging_;
+  /// Round r has piece r of every message that is long enough.
+  std::vector<std::vector<Piece>> rounds_;
   std::vector<MPI_Request> requests_;
 };
 

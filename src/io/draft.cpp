@@ -35,7 +35,8 @@ void sync_to_disk(const fs::path& path) {
 fs::path check_target(const fs::path& given, bool overwrite) {
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::absolute(given), error);
-  if (!error && fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
+  // Links to a file that does not exist yet are left over. A loop of links sets the error.
+  while (!error && fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
   if (error) throw InputError("cannot write the output {}: {}", given.string(), error.message());
   const fs::file_status status = fs::symlink_status(target, error);
   if (!fs::exists(status)) return target;

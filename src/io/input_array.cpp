@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <cstdlib>
 #include <limits>
 #include <utility>
 
@@ -17,6 +19,7 @@ using hdf5::Handle;
 
 constexpr std::size_t usual_cache_bytes = std::size_t{64} << 20U;
 constexpr std::size_t cache_slots = 10007;
+constexpr int deepest_nesting = 4;
 
 /// For HDF5's calls that fill a buffer with text and return its length.
 template <class Get>
@@ -26,6 +29,20 @@ std::string text_from(Get get, const char* call) {
   std::string text(static_cast<std::size_t>(length), '\0');
   check(get(text.data(), text.size() + 1), call);
   return text;
+}
+
+/// Looks where HDF5 looks for a source of a virtual dataset in the file `own`.
+std::optional<std::filesystem::path> locate_source(const std::filesystem::path& name,
+                                                   const std::filesystem::path& own) {
+  const std::filesystem::path relative = name.is_absolute() ? name.filename() : name;
+  const char* prefix = std::getenv("HDF5_VDS_PREFIX");
+  const std::filesystem::path beside = own.parent_path() / relative;
+  for (const std::filesystem::path& path :
+       {name.is_absolute() ? name : "", prefix != nullptr ? prefix / relative : "", beside,
+        relative, std::filesystem::canonical(own).parent_path() / relative}) {
+    if (access(path.c_str(), F_OK) == 0) return path;
+  }
+  return std::nullopt;
 }
 
 std::vector<Index> extents_of(const Handle& dataset) {
@@ -44,7 +61,7 @@ std::vector<Index> extents_of(const Handle& dataset) {
 
 }  // namespace
 
-InputArray::InputArray(const Handle& file, const std::string& name, std::string label)
+InputArray::InputArray(const Handle& file, const std::string& name, std::string label, int nesting)
     : label_(std::move(label)) {
   open(file, name, usual_cache_bytes);
   const Handle type(H5Dget_type(dataset_.get()), "H5Dget_type");
@@ -58,7 +75,8 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
 
   const Handle creation(H5Dget_create_plist(dataset_.get()), "H5Dget_create_plist");
   const H5D_layout_t layout = H5Pget_layout(creation.get());
-  if (layout == H5D_VIRTUAL) find_virtual_sources(creation);
+  if (layout == H5D_VIRTUAL) find_virtual_sources(creation, nesting);
+  find_raw_files(creation);
   if (layout != H5D_CHUNKED || extents_.size() != 2) return;
 
   check_filters(creation);
@@ -98,7 +116,7 @@ void InputArray::check_filters(const Handle& creation) const {
 }
 
 // HDF5 silently reads zeros from a source that it cannot find.
-void InputArray::find_virtual_sources(const Handle& creation) {
+void InputArray::find_virtual_sources(const Handle& creation, int nesting) {
   std::size_t count = 0;
   check(H5Pget_virtual_count(creation.get(), &count), "H5Pget_virtual_count");
   const std::filesystem::path own = files_.front();
@@ -113,13 +131,37 @@ void InputArray::find_virtual_sources(const Handle& creation) {
           return H5Pget_virtual_dsetname(creation.get(), i, text, size);
         },
         "H5Pget_virtual_dsetname");
-    const std::filesystem::path path = name == "." ? own : own.parent_path() / name;
-    const Handle source = open_input_file(path);
-    if (H5Oexists_by_name(source.get(), dataset.c_str(), H5P_DEFAULT) <= 0) {
-      throw InputError("{} is virtual, and {} lacks its source '{}'", label_, path.string(),
-                       dataset);
+    const std::string label =
+        fmt::format("{} is virtual, and its source '{}' in {}", label_, dataset, name.string());
+    const std::optional<std::filesystem::path> path = name == "." ? own : locate_source(name, own);
+    if (!path) throw InputError("{} is missing", label);
+    if (nesting == deepest_nesting) throw InputError("{} is nested too deeply", label);
+    const InputArray source(open_input_file(*path), dataset, label, nesting + 1);
+    files_.push_back(*path);
+    files_.insert(files_.end(), source.files().begin(), source.files().end());
+  }
+}
+
+// It also reads zeros beyond the end of a raw file.
+void InputArray::find_raw_files(const Handle& creation) {
+  const int count = H5Pget_external_count(creation.get());
+  check(count, "H5Pget_external_count");
+  hsize_t bytes_left = count > 0 ? H5Dget_storage_size(dataset_.get()) : 0;
+  for (int i = 0; i < count; ++i) {
+    std::array<char, PATH_MAX> name{};
+    off_t offset = 0;
+    hsize_t bytes = 0;
+    check(H5Pget_external(creation.get(), static_cast<unsigned>(i), name.size() - 1, name.data(),
+                          &offset, &bytes),
+          "H5Pget_external");
+    bytes = std::min(bytes, bytes_left);
+    bytes_left -= bytes;
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(name.data(), error);
+    if (error || size < static_cast<hsize_t>(offset) + bytes) {
+      throw InputError("{} is stored in {}, which is missing or cut short", label_, name.data());
     }
-    files_.push_back(path);
+    files_.emplace_back(name.data());
   }
 }
 

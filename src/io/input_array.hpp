@@ -13,8 +13,9 @@ namespace halogrid {
 /// A user's dataset of real numbers. Whatever is wrong with it becomes an InputError.
 class InputArray {
  public:
-  /// `label` names the file and the dataset in messages.
-  InputArray(const hdf5::Handle& file, const std::string& name, std::string label);
+  /// `label` names the file and the dataset in messages. `nesting` counts the virtual datasets
+  /// through which this one was reached.
+  InputArray(const hdf5::Handle& file, const std::string& name, std::string label, int nesting = 0);
 
   /// Empty for a scalar.
   [[nodiscard]] const std::vector<Index>& extents() const { return extents_; }
@@ -30,7 +31,8 @@ class InputArray {
  private:
   void open(const hdf5::Handle& file, const std::string& name, std::size_t cache_bytes);
   void check_filters(const hdf5::Handle& creation) const;
-  void find_virtual_sources(const hdf5::Handle& creation);
+  void find_virtual_sources(const hdf5::Handle& creation, int nesting);
+  void find_raw_files(const hdf5::Handle& creation);
   void read_selection(hid_t memory_space, hid_t file_space, double* values) const;
 
   std::string label_;

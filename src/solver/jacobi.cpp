@@ -28,7 +28,7 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
 
   const Index longest_run =
       std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
-  grid.depth = agree_on_depth(executor, kernels->sweeps().depths(), longest_run);
+  grid.depth = agree_on_depth(executor, grid, kernels->sweeps().depths(), longest_run);
   require_memory(executor, Sweeper<T>::bytes(grid) + DeviceSystem<T>::bytes(grid, structure), job);
 }
 

@@ -19,11 +19,12 @@ PassSchedule split(Index height, Index edge, Index edge_units) {
 
 PassSchedule overlap_exchange(Index height, int depth, const UnitCounts& units) {
   // Best: the pass is cut into chunks as it would be anyway, and the outer two are a little lower.
+  // With fewer than four chunks, the units that remain for the interior fill badly.
   const Index chunks = std::max<Index>(ceil_div(units.exchange, 2 * units.across), 1);
   const Index chunk_units = chunks * units.across;
   const Index pause = chunks * exchange * depth;
   const Index rows = (height + 2 * pause) * chunk_units / units.device - pause;
-  if (2 * chunk_units + units.across <= units.device && rows >= depth)
+  if (2 * (chunk_units + units.across) <= units.device && rows >= depth)
     return split(height, rows, 2 * chunk_units);
 
   // Otherwise a few units work through edges that are just as high as the halo.

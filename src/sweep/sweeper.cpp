@@ -5,8 +5,16 @@
 
 namespace halogrid {
 
-int agree_on_depth(const Executor& executor, PassDepths depths, Index sweeps) {
-  return std::ranges::min(executor.world.all_gather(depths.up_to(std::max<Index>(sweeps, 1))));
+int agree_on_depth(const Executor& executor, Subgrid grid, PassDepths depths, Index sweeps) {
+  constexpr Index negligible_cells = Index{1} << 22;
+  const auto stored_cells = [&](int depth) {
+    grid.depth = depth;
+    return grid.stored_rows().size() * grid.stored_columns().size();
+  };
+  const Index most_cells = stored_cells(1) + std::max(stored_cells(1) / 12, negligible_cells);
+  int depth = depths.up_to(std::max<Index>(sweeps, 1));
+  while (stored_cells(depth) > most_cells) depth = depths.up_to(depth - 1);
+  return std::ranges::min(executor.world.all_gather(depth));
 }
 
 PassGeometry pass_geometry(const Subgrid& grid, Index pitch, Rim rim) {

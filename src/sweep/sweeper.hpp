@@ -16,8 +16,9 @@ enum class Rim : std::uint8_t { moving, fixed };
 /// The host should wait this often, so that progress is real and no wait is long.
 inline constexpr int passes_per_chunk = 32;
 
-/// Collective, because ranks may have different GPUs. The depth of halo for runs of `sweeps`.
-int agree_on_depth(const Executor& executor, PassDepths depths, Index sweeps);
+/// Collective. The depth of halo for runs of `sweeps`: the most that every rank's kernel offers,
+/// but less on a grid so thin that the halo would take much of the memory.
+int agree_on_depth(const Executor& executor, Subgrid grid, PassDepths depths, Index sweeps);
 
 /// For the deepest pass, without its bands.
 PassGeometry pass_geometry(const Subgrid& grid, Index pitch, Rim rim);

@@ -22,7 +22,7 @@ std::unique_ptr<SweepKernel<Value>> kernel_for(Device& device) {
 
 StencilPlan::StencilPlan(const Executor& executor, const GridShape& shape, Index step_count)
     : steps(step_count), kernel(kernel_for(executor.device)), grid(even_subgrid(executor, shape)) {
-  grid.depth = agree_on_depth(executor, kernel->depths(), steps);
+  grid.depth = agree_on_depth(executor, grid, kernel->depths(), steps);
   require_memory(executor, Sweeper<Value>::bytes(grid), describe(shape));
 }
 

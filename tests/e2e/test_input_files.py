@@ -24,6 +24,19 @@ def virtual(file, folder):
     file.create_virtual_dataset("rhs", layout)
 
 
+def nested(file, folder):
+    with h5py.File(folder / "middle.h5", "w") as middle:
+        virtual(middle, folder)
+    layout = h5py.VirtualLayout(SHAPE, RHS.dtype)
+    # As if the folder had been copied here from another machine.
+    layout[:] = h5py.VirtualSource("/elsewhere/middle.h5", "rhs", SHAPE)
+    file.create_virtual_dataset("rhs", layout)
+
+
+def raw(file, folder):
+    file.create_dataset("rhs", data=RHS, external=str(folder / "data.h5"))
+
+
 def stored(**how):
     return lambda file, folder: file.create_dataset("rhs", data=RHS, **how)
 
@@ -46,6 +59,8 @@ def assert_right(runner):
         stored(chunks=(7, 9), compression="gzip"),
         linked,
         virtual,
+        nested,
+        raw,
     ],
 )
 def test_types_and_layouts(cpu, add_rhs):
@@ -73,15 +88,22 @@ def test_a_filter_that_hdf5_lacks_is_named(cpu):
     assert "filter 'lzf'" in cpu.refusal(JOB, env={"HDF5_PLUGIN_PATH": str(cpu.folder)})
 
 
-def test_a_virtual_dataset_without_its_source_is_not_zeros(cpu):
-    write(cpu.folder, virtual)
+def test_a_raw_file_that_is_cut_short_is_not_zeros(cpu):
+    write(cpu.folder, raw)
+    (cpu.folder / "data.h5").write_bytes(bytes(100))
+    assert "cut short" in cpu.refusal(JOB)
+
+
+@pytest.mark.parametrize("add_rhs", [virtual, nested])
+def test_a_virtual_dataset_without_its_source_is_not_zeros(cpu, add_rhs):
+    write(cpu.folder, add_rhs)
     save(cpu.folder / "data.h5", {"other": 1})
-    assert "lacks its source 'values'" in cpu.refusal(JOB)
+    assert "its source 'values' in data.h5 cannot be opened" in cpu.refusal(JOB)
     (cpu.folder / "data.h5").unlink()
-    assert "data.h5: No such file" in cpu.refusal(JOB)
+    assert "data.h5 is missing" in cpu.refusal(JOB)
 
 
-@pytest.mark.parametrize("add_rhs", [linked, virtual])
+@pytest.mark.parametrize("add_rhs", [linked, virtual, nested, raw])
 def test_a_file_behind_the_input_is_never_the_output(cpu, add_rhs):
     write(cpu.folder, add_rhs)
     assert "also the input" in cpu.refusal(JOB, "-o data.h5 --overwrite")

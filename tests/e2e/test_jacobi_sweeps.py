@@ -206,3 +206,15 @@ def test_peer_uses_nccl_between_hosts(cpu):
     result = two_hosts.result(job, ranks=4)
     assert result["ranks"]["host"].tolist() == [b"host-0", b"host-0", b"host-1", b"host-1"]
     assert_same_bits([job], [result["jacobi"]], [cpu.result(job)["jacobi"]])
+
+
+def test_a_thin_grid_gets_a_thin_halo_that_travels_in_pieces(halogrid):
+    shape = (5, 1_200_007)
+    job = f"--transport mpi jacobi --problem laplace --ny 5 --nx {shape[1]} --sweeps 11"
+    halogrid.options = [word for word in halogrid.options if word not in ("--transport", "nccl")]
+    group = halogrid.result(job, ranks=2)["jacobi"]
+    system, periodic = oracle.builtin("laplace", shape)
+    assert (
+        np.abs(group["solution"] - oracle.jacobi(system, shape, 11, 1, periodic)[0]).max() < 1e-14
+    )
+    assert group["sweeps_per_pass"] == 2
