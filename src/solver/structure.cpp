@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "runtime/errors.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 /// Leaves room for the sum of a row's terms.
 template <class T>
-constexpr double largest_value = std::numeric_limits<T>::max() / 16;
+constexpr double largest_value = std::is_same_v<T, float> ? 0x1p124 : 0x1p1020;
 
 /// The size of the terms that a residual is made of.
 double typical_residual(const Survey& survey) {
