@@ -100,11 +100,14 @@ class Job {
     if (world_.is_root() && !settings_.json) std::cout << text << std::flush;
   }
 
-  void refuse_to_replace(const std::filesystem::path& input, const std::string& output) const {
+  void refuse_to_replace(const std::vector<std::filesystem::path>& inputs,
+                         const std::string& output) const {
     agree(world_, [&] {
-      std::error_code absent;
-      if (std::filesystem::equivalent(input, output, absent))
+      for (const std::filesystem::path& input : inputs) {
+        std::error_code absent;
+        if (!std::filesystem::equivalent(input, output, absent)) continue;
         throw InputError("the output {} is also the input {}", output, input.string());
+      }
     });
   }
 
@@ -112,11 +115,10 @@ class Job {
   std::string prepare(const ResultFile& file, const std::string& output) {
     std::vector<ConfigTable> tables;
     Index saved_bytes = 0;
-    if (settings_.config) refuse_to_replace(*settings_.config, output);
+    if (settings_.config) refuse_to_replace({*settings_.config}, output);
     for (const Task& task : tasks_) {
       const Preparation preparation = task.workload->prepare(context_);
-      for (const std::filesystem::path& input : preparation.inputs)
-        refuse_to_replace(input, output);
+      refuse_to_replace(preparation.inputs, output);
       tables.push_back({task.command, preparation.options});
       saved_bytes += preparation.saved_bytes;
     }
