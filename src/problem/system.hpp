@@ -31,6 +31,8 @@ struct PerTerm {
 inline constexpr PerTerm<const char*> term_names{
     {"center", "west", "east", "south", "north", "rhs", "x0"}};
 
+class Material;
+
 /// A five-point system that any rank can read piece by piece. Beyond the grid, x is 0.
 class System {
  public:
@@ -51,6 +53,9 @@ class System {
 
   /// The files that the values come from.
   [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {}; }
+
+  /// Null unless the system comes from a material.
+  [[nodiscard]] virtual const Material* material() const { return nullptr; }
 
   /// Throws an InputError if the values cannot be read.
   virtual void read(Term term, const Block& block, std::span<double> values) const = 0;
