@@ -18,6 +18,8 @@ add_library(
   jacobi_command.cpp
   job.cpp
   job_settings.cpp
+  material_options.cpp
+  material_results.cpp
   options.cpp
   problem_options.cpp
   progress.cpp

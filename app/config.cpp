@@ -10,6 +10,7 @@
 #include <toml++/toml.h>
 
 #include "job_settings.hpp"
+#include "material_options.hpp"
 #include "runtime/quantities.hpp"
 #include "runtime/system_call.hpp"
 
@@ -202,6 +203,7 @@ Request merge(Request config, const Request& command_line) {
       if (step.options.has("input")) {
         for (const char* name : {"nx", "ny"}) config.steps[i].options.erase(name);
       }
+      MaterialOptions::displace(config.steps[i].options, step.options);
       config.steps[i].options.override_with(step.options, step.command->options);
     }
   }

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "command.hpp"
+#include "material_results.hpp"
 #include "precision.hpp"
 #include "problem_options.hpp"
 #include "progress.hpp"
@@ -107,21 +108,24 @@ template <class T>
 class JacobiWorkload final : public Workload {
  public:
   explicit JacobiWorkload(const Options& options)
-      : problem_(options), settings_(parse_settings(options)) {}
+      : problem_(options), material_results_(options), settings_(parse_settings(options)) {}
 
   Preparation prepare(const Context& context) override {
     system_ = problem_.open(context.executor);
     plan_ = std::make_unique<JacobiPlan<T>>(context.executor, *system_, settings_);
 
-    std::vector<Attribute> options = problem_.effective(system_->shape());
+    std::vector<Attribute> options = problem_.effective(*system_);
     options.push_back({"precision", precision_name<T>()});
     if (settings_.sweeps) options.push_back({"sweeps", *settings_.sweeps});
     if (settings_.tolerance) options.push_back({"tolerance", *settings_.tolerance});
     options.push_back({"check-every", settings_.check_every});
     options.push_back({"omega", plan_->structure.omega});
-    return {.options = options,
-            .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<T>,
-            .inputs = system_->files()};
+    Preparation preparation{
+        .options = options,
+        .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<T>,
+        .inputs = system_->files()};
+    material_results_.prepare(context, *system_, preparation);
+    return preparation;
   }
 
   Report run(const Context& context, ResultFile& file, const std::string& group) override {
@@ -135,7 +139,13 @@ class JacobiWorkload final : public Workload {
       file.write_field({group + "/solution", "units of rhs / units of center"}, plan_->grid,
                        jacobi.solution());
     }
-    return make_report(group, std::move(result));
+    Report report = make_report(group, std::move(result));
+    if (const Material* material = system_->material()) {
+      const Inflows inflows = side_inflows(executor, *material, plan_->grid, jacobi.solution());
+      material_results_.write(context, file, group, *material, plan_->grid, jacobi.solution(),
+                              inflows, report);
+    }
+    return report;
   }
 
  private:
@@ -176,6 +186,7 @@ class JacobiWorkload final : public Workload {
   }
 
   ProblemOptions problem_;
+  MaterialResults material_results_;
   JacobiSettings settings_;
   std::unique_ptr<System> system_;
   std::unique_ptr<JacobiPlan<T>> plan_;
@@ -196,7 +207,9 @@ Command jacobi_command() {
       .description = "Run Jacobi sweeps on a five-point system",
       .examples =
           "  mpirun -np 4 halogrid jacobi --problem laplace --nx 16382 --ny 16382 --sweeps 1000\n"
-          "  halogrid jacobi --input system.h5 --periodic x --tolerance 1e-6 -o run.h5\n",
+          "  halogrid jacobi --input system.h5 --periodic x --tolerance 1e-6 -o run.h5\n"
+          "  halogrid jacobi --input rock.h5 --west dirichlet:1 --east dirichlet:0 "
+          "--sides neumann:0 --tolerance 1e-8\n",
       .options = options,
       .make = make_in_precision<JacobiWorkload>};
 }

@@ -7,6 +7,7 @@
 
 #include "command.hpp"
 #include "grid_options.hpp"
+#include "material_options.hpp"
 #include "problem/system.hpp"
 
 namespace halogrid::app {
@@ -21,13 +22,16 @@ class ProblemOptions {
   /// Collective. Throws an AgreedError if the system cannot be had.
   [[nodiscard]] std::unique_ptr<System> open(const Executor& executor) const;
 
-  [[nodiscard]] std::vector<Attribute> effective(const GridShape& shape) const;
+  [[nodiscard]] std::vector<Attribute> effective(const System& system) const;
 
  private:
+  [[nodiscard]] std::unique_ptr<System> open_file(const std::string& path) const;
+
   std::string builtin_;
   std::optional<std::string> input_;
   GridOptions size_;
   std::optional<std::string> periodic_;
+  MaterialOptions material_;
 };
 
 /// "x", "y", "xy" or "none".

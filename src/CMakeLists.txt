@@ -22,6 +22,9 @@ add_library(
   sweep/sweeper.cpp
   sweep/tiling.cpp
   problem/builtin.cpp
+  problem/conductances.cpp
+  problem/finite_volumes.cpp
+  problem/flows.cpp
   problem/survey.cpp
   solver/convergence.cpp
   solver/device_system.cpp
@@ -63,6 +66,8 @@ add_library(
   io/draft.cpp
   io/hdf5.cpp
   io/input_array.cpp
+  io/input_file.cpp
+  io/material_file.cpp
   io/record.cpp
   io/record_writer.cpp
   io/result_file.cpp)

@@ -40,6 +40,14 @@ Handle text_type() {
   return type;
 }
 
+Handle boolean_type() {
+  Handle type(H5Tenum_create(H5T_NATIVE_INT8), "H5Tenum_create");
+  for (const std::int8_t value : std::array<std::int8_t, 2>{0, 1}) {
+    check(H5Tenum_insert(type.get(), value == 0 ? "FALSE" : "TRUE", &value), "H5Tenum_insert");
+  }
+  return type;
+}
+
 Handle new_space(std::span<const Index> extents) {
   if (extents.empty()) return {H5Screate(H5S_SCALAR), "H5Screate"};
   const std::vector<hsize_t> sizes(extents.begin(), extents.end());

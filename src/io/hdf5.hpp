@@ -65,6 +65,9 @@ hid_t native_type() {
 /// UTF-8 of any length, which h5py reads as `str`.
 Handle text_type();
 
+/// The enumeration that h5py reads as `bool`.
+Handle boolean_type();
+
 /// An array, or a scalar if `extents` is empty.
 Handle new_space(std::span<const Index> extents);
 

@@ -61,12 +61,14 @@ std::vector<Index> extents_of(const Handle& dataset) {
 
 }  // namespace
 
-InputArray::InputArray(const Handle& file, const std::string& name, std::string label, int nesting)
+InputArray::InputArray(const Handle& file, const std::string& name, std::string label, Reach reach,
+                       int nesting)
     : label_(std::move(label)) {
   open(file, name, usual_cache_bytes);
   const Handle type(H5Dget_type(dataset_.get()), "H5Dget_type");
   const H5T_class_t kind = H5Tget_class(type.get());
-  if (kind != H5T_FLOAT && kind != H5T_INTEGER)
+  // h5py's booleans are an enumeration.
+  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM)
     throw InputError("{} must hold real numbers", label_);
   extents_ = extents_of(dataset_);
   files_.emplace_back(text_from(
@@ -86,7 +88,9 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   const std::size_t chunk_bytes = chunk[0] * chunk[1] * H5Tget_size(type.get());
   panel_columns_ = static_cast<Index>(
       chunk[1] * std::clamp<std::size_t>(usual_cache_bytes / 2 / chunk_bytes, 1, cache_slots / 4));
-  if (chunk_bytes > usual_cache_bytes) open(file, name, chunk_bytes);
+  // Neighbours lie in the chunks on either side.
+  const std::size_t least_cache_bytes = chunk_bytes * (reach == Reach::neighbours ? 3 : 1);
+  if (least_cache_bytes > usual_cache_bytes) open(file, name, least_cache_bytes);
 }
 
 void InputArray::open(const Handle& file, const std::string& name, std::size_t cache_bytes) {
@@ -136,7 +140,7 @@ void InputArray::find_virtual_sources(const Handle& creation, int nesting) {
     const std::optional<std::filesystem::path> path = name == "." ? own : locate_source(name, own);
     if (!path) throw InputError("{} is missing", label);
     if (nesting == deepest_nesting) throw InputError("{} is nested too deeply", label);
-    const InputArray source(open_input_file(*path), dataset, label, nesting + 1);
+    const InputArray source(open_input_file(*path), dataset, label, Reach::block, nesting + 1);
     files_.push_back(*path);
     files_.insert(files_.end(), source.files().begin(), source.files().end());
   }
@@ -190,20 +194,13 @@ Handle open_input_file(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path))
     throw InputError("the input {} is not a file", path.string());
   const Handle file_access = hdf5::new_file_access();
+  // HDF5 reads this much for each cell of a column.
+  constexpr std::size_t sieve_bytes = 4096;
+  check(H5Pset_sieve_buf_size(file_access.get(), sieve_bytes), "H5Pset_sieve_buf_size");
   const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access.get());
   if (file < 0)
     throw InputError("{} is not a readable HDF5 file: {}", path.string(), hdf5::last_error());
   return {file, "H5Fopen"};
-}
-
-std::vector<std::string> root_names(const Handle& file) {
-  std::vector<std::string> names;
-  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Literate(file.get(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), "H5Literate");
-  return names;
 }
 
 }  // namespace halogrid

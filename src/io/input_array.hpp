@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -10,12 +11,16 @@
 
 namespace halogrid {
 
-/// A user's dataset of real numbers. Whatever is wrong with it becomes an InputError.
+/// Whether the blocks that are read overlap, because each takes in the cells around it.
+enum class Reach : std::uint8_t { block, neighbours };
+
+/// A user's dataset of real numbers or booleans. Whatever is wrong with it becomes an InputError.
 class InputArray {
  public:
   /// `label` names the file and the dataset in messages. `nesting` counts the virtual datasets
   /// through which this one was reached.
-  InputArray(const hdf5::Handle& file, const std::string& name, std::string label, int nesting = 0);
+  InputArray(const hdf5::Handle& file, const std::string& name, std::string label, Reach reach,
+             int nesting = 0);
 
   /// Empty for a scalar.
   [[nodiscard]] const std::vector<Index>& extents() const { return extents_; }
@@ -44,8 +49,5 @@ class InputArray {
 
 /// Opens an HDF5 file for reading by this rank alone.
 hdf5::Handle open_input_file(const std::filesystem::path& path);
-
-/// The names in the file's root group.
-std::vector<std::string> root_names(const hdf5::Handle& file);
 
 }  // namespace halogrid

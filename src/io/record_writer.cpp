@@ -15,17 +15,8 @@ using hdf5::Handle;
 /// Every kind of scalar fits into this in memory: text is a pointer.
 using Cell = std::uint64_t;
 
-/// The enumeration that h5py reads as `bool`.
-Handle boolean_type() {
-  Handle type(H5Tenum_create(H5T_NATIVE_INT8), "H5Tenum_create");
-  for (const std::int8_t value : std::array<std::int8_t, 2>{0, 1}) {
-    check(H5Tenum_insert(type.get(), value == 0 ? "FALSE" : "TRUE", &value), "H5Tenum_insert");
-  }
-  return type;
-}
-
 Handle type_of(const Scalar& scalar) {
-  if (std::holds_alternative<bool>(scalar)) return boolean_type();
+  if (std::holds_alternative<bool>(scalar)) return hdf5::boolean_type();
   if (std::holds_alternative<std::string>(scalar)) return hdf5::text_type();
   return {H5Tcopy(std::holds_alternative<Index>(scalar) ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE),
           "H5Tcopy"};

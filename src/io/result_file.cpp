@@ -1,5 +1,6 @@
 #include "io/result_file.hpp"
 
+#include "problem/slab.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {
@@ -23,7 +24,7 @@ ResultFile::ResultFile(const Communicator& world, Device& device,
 }
 
 void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
-                       const Block& own, const Fetch& fetch) {
+                       const Block& own, const Fetch& fetch, Index panel_columns) {
   const std::string task = fmt::format("writing {} to the result file", dataset.path);
   const Handle space = hdf5::new_space(extents);
   const Handle links = hdf5::new_link_creation();
@@ -37,7 +38,7 @@ void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const 
   // ones.
   const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)),
                                Memory::host);
-  for_each_slab(own, [&](const Block& block) {
+  for_each_slab_in_panels(own, panel_columns, [&](const Block& block) {
     fetch(block, host.data());
     const hdf5::Selection selection(handle, block);
     device_.synchronize(Stream::main);

@@ -45,6 +45,22 @@ class ResultFile {
           });
   }
 
+  /// Saves a dataset of shape (ny, nx), of which `compute(block, values)` makes this rank's part on
+  /// the host. See `System::panel_columns` for the order of the blocks.
+  template <class T, class Compute>
+  void write_computed(const DatasetUnits& dataset, const GridShape& shape, const Block& own,
+                      Index panel_columns, Compute compute) {
+    const std::array extents{shape.ny, shape.nx};
+    const Fetch fetch = [&](const Block& block, void* host) {
+      compute(block, std::span(static_cast<T*>(host), static_cast<std::size_t>(block.cells())));
+    };
+    if constexpr (std::is_same_v<T, bool>) {
+      write(dataset, hdf5::boolean_type().get(), extents, own, fetch, panel_columns);
+    } else {
+      write(dataset, hdf5::native_type<T>(), extents, own, fetch, panel_columns);
+    }
+  }
+
   /// Adds the records and gives the file its name.
   void publish(const JobRecord& job);
 
@@ -53,7 +69,7 @@ class ResultFile {
   using Fetch = std::function<void(const Block&, void* host)>;
 
   void write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
-             const Block& own, const Fetch& fetch);
+             const Block& own, const Fetch& fetch, Index panel_columns = GridShape::max_nx);
 
   const Communicator& world_;
   Device& device_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "problem/block_arrays.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {
@@ -28,8 +29,7 @@ void visit_row(const Block& block, Index row, Visit visit) {
 }
 
 double& cell(const Block& block, std::span<double> values, Index row, Index column) {
-  return values[static_cast<std::size_t>((row - block.rows.begin) * block.columns.size() + column -
-                                         block.columns.begin)];
+  return values[position_in(block, row, column)];
 }
 
 class Uniform : public System {

@@ -7,6 +7,14 @@
 
 namespace halogrid {
 
+/// Like `for_each_slab`, but goes north through panels of this width, one after another.
+template <class Visit>
+void for_each_slab_in_panels(const Block& whole, Index width, Visit visit) {
+  for (Index west = whole.columns.begin; west < whole.columns.end; west += width) {
+    for_each_slab({whole.rows, whole.columns.within({west, west + width})}, visit);
+  }
+}
+
 /// Holds terms of a system for one block at a time.
 class Slab {
  public:
@@ -15,10 +23,7 @@ class Slab {
   /// Calls `visit` with blocks that cover `whole`, in the order that reads fastest.
   template <class Visit>
   void for_each(const Block& whole, Visit visit) const {
-    const Index width = system_.panel_columns();
-    for (Index west = whole.columns.begin; west < whole.columns.end; west += width) {
-      for_each_slab({whole.rows, whole.columns.within({west, west + width})}, visit);
-    }
+    for_each_slab_in_panels(whole, system_.panel_columns(), visit);
   }
 
   /// The result is valid until the same term is read again.

@@ -6,8 +6,8 @@
 #include "device/scramble.hpp"
 #include "device/vectorised.hpp"
 #include "grid/partition.hpp"
+#include "problem/input.hpp"
 #include "problem/slab.hpp"
-#include "runtime/errors.hpp"
 
 namespace halogrid {
 namespace {
@@ -74,14 +74,13 @@ class Surveyor {
     const Scan all = scan(values, block.cells());
     if (!all.finite) {
       refuse(
-          term, block, values, [](double value) { return !std::isfinite(value); },
-          "every value must be finite");
+          term, block, values, [](double value) { return !std::isfinite(value); }, must_be_finite);
     }
     if (term == Term::center) {
       if (all.smallest_magnitude == 0) {
         refuse(
             term, block, values, [](double value) { return value == 0; },
-            "Jacobi divides by the diagonal, so it must not be zero");
+            "each equation is divided by its center, so that must not be 0");
       }
       survey_.smallest_center = std::min(survey_.smallest_center, all.smallest_magnitude);
     }
@@ -104,12 +103,11 @@ class Surveyor {
 
   template <class IsBad>
   [[noreturn]] void refuse(Term term, const Block& block, const double* values, IsBad is_bad,
-                           const char* rule) const {
+                           std::string_view rule) const {
     const Index at = std::find_if(values, values + block.cells(), is_bad) - values;
-    throw InputError("{}: '{}' is {} at row {}, column {}; {}", system_.name(), term_names[term],
-                     std::isnan(values[at]) ? "NaN" : fmt::format("{}", values[at]),
-                     block.rows.begin + at / block.columns.size(),
-                     block.columns.begin + at % block.columns.size(), rule);
+    refuse_cell(system_.name(), term_names[term], values[at],
+                block.rows.begin + at / block.columns.size(),
+                block.columns.begin + at % block.columns.size(), rule);
   }
 
   void look_for_leaks(const Block& block, const PerTerm<const double*>& values) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "problem/sides.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {
@@ -58,9 +59,7 @@ Storage find_storage(const GridShape& shape, const Survey& survey) {
 
   // A boundary value is a difference in rhs over the coefficient of that side.
   const auto can_hold_values = [&](Term side) {
-    const bool periodic =
-        side == Term::west || side == Term::east ? shape.periodic_x : shape.periodic_y;
-    return periodic ||
+    return is_periodic(shape, side) ||
            survey.all[Term::rhs].largest_magnitude() / survey.inside[side].largest_magnitude() <
                largest_value<T>;
   };
