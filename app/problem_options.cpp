@@ -5,6 +5,7 @@
 
 #include "io/diagonal_file.hpp"
 #include "problem/builtin.hpp"
+#include "problem/piece_reader.hpp"
 
 namespace halogrid::app {
 
@@ -35,10 +36,11 @@ ProblemOptions::ProblemOptions(const Options& options)
 }
 
 std::unique_ptr<System> ProblemOptions::open(const Executor& executor) const {
+  const int threads = reading_threads(executor);
   std::unique_ptr<System> system;
   agree(executor.world, [&] {
     if (input_) {
-      system = open_file(*input_);
+      system = open_file(*input_, threads);
     } else {
       const GridShape shape = size_.or_default(executor.device);
       system = make_builtin(builtin_, shape.nx, shape.ny);
@@ -47,7 +49,7 @@ std::unique_ptr<System> ProblemOptions::open(const Executor& executor) const {
   return system;
 }
 
-std::unique_ptr<System> ProblemOptions::open_file(const std::string& path) const {
+std::unique_ptr<System> ProblemOptions::open_file(const std::string& path, int threads) const {
   InputFile file(path);
   const GridRequest grid{.nx = size_.nx,
                          .ny = size_.ny,
@@ -55,7 +57,7 @@ std::unique_ptr<System> ProblemOptions::open_file(const std::string& path) const
                          .periodic_y = periodic_ == "y" || periodic_ == "xy"};
   if (holds_material(file, material_.request()))
     return open_material_file(std::move(file), grid, material_.request());
-  std::unique_ptr<System> system = open_diagonal_file(std::move(file), grid);
+  std::unique_ptr<System> system = open_diagonal_file(std::move(file), grid, threads);
   material_.refuse_all(path + " holds five diagonals");
   return system;
 }

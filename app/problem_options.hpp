@@ -25,7 +25,7 @@ class ProblemOptions {
   [[nodiscard]] std::vector<Attribute> effective(const System& system) const;
 
  private:
-  [[nodiscard]] std::unique_ptr<System> open_file(const std::string& path) const;
+  [[nodiscard]] std::unique_ptr<System> open_file(const std::string& path, int threads) const;
 
   std::string builtin_;
   std::optional<std::string> input_;

@@ -25,6 +25,7 @@ add_library(
   problem/conductances.cpp
   problem/finite_volumes.cpp
   problem/flows.cpp
+  problem/piece_reader.cpp
   problem/survey.cpp
   solver/convergence.cpp
   solver/device_system.cpp
@@ -68,6 +69,7 @@ add_library(
   io/input_array.cpp
   io/input_file.cpp
   io/material_file.cpp
+  io/plain_storage.cpp
   io/record.cpp
   io/record_writer.cpp
   io/result_file.cpp)
@@ -75,3 +77,4 @@ target_link_libraries(
   halogrid_io
   PUBLIC halogrid_core HDF5::HDF5
   PRIVATE nlohmann_json::nlohmann_json halogrid_warnings)
+target_link_libraries(halogrid_io PRIVATE OpenMP::OpenMP_CXX)

@@ -18,7 +18,7 @@ class StoredSystem final : public FromInput<System> {
 
 }  // namespace
 
-std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& grid) {
+std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& grid, int threads) {
   PerTerm<InputValues> terms;
   for (const Term term : all_terms) {
     if (std::optional<InputValues> values = file.open_cells(term_names[term])) {
@@ -31,7 +31,9 @@ std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& gr
     }
   }
   file.settle_shape(grid);
-  return std::make_unique<StoredSystem>(file.layout(), std::move(terms));
+  InputLayout layout = file.layout();
+  if (file.reads_directly()) layout.piece_readers = threads;
+  return std::make_unique<StoredSystem>(std::move(layout), std::move(terms));
 }
 
 }  // namespace halogrid

@@ -7,6 +7,7 @@
 namespace halogrid {
 
 /// Opens a root dataset for each term, and reads no array yet. See `InputFile` for errors.
-std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& grid);
+/// `threads` is the most that may read it.
+std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& grid, int threads);
 
 }  // namespace halogrid

@@ -4,11 +4,14 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 #include <utility>
 
 #include <unistd.h>
 
+#include "device/vectorised.hpp"
+#include "problem/block_arrays.hpp"
 #include "runtime/system_call.hpp"
 
 namespace halogrid {
@@ -59,6 +62,29 @@ std::vector<Index> extents_of(const Handle& dataset) {
   return extents;
 }
 
+/// Where `values` holds them as f32 until they are widened.
+std::span<std::byte> upper_half(std::span<double> values) {
+  return std::as_writable_bytes(values).last(values.size_bytes() / 2);
+}
+
+/// Many times as fast as HDF5's conversion, and needs no second array.
+void widen_upper_half(std::span<double> values) {
+  cpu::vectorised([values] {
+    const std::byte* singles = upper_half(values).data();
+    // A batch is taken out before it is written, which may be over itself but never over the next.
+    std::array<float, 16> batch{};
+    const auto widen = [&](std::size_t first, std::size_t count) {
+      std::memcpy(batch.data(), singles + first * sizeof(float), count * sizeof(float));
+#pragma omp simd
+      for (std::size_t i = 0; i < count; ++i) values[first + i] = static_cast<double>(batch[i]);
+    };
+    const std::size_t rest = values.size() % batch.size();
+    for (std::size_t first = 0; first < values.size() - rest; first += batch.size())
+      widen(first, batch.size());
+    widen(values.size() - rest, rest);
+  });
+}
+
 }  // namespace
 
 InputArray::InputArray(const Handle& file, const std::string& name, std::string label, Reach reach,
@@ -79,6 +105,9 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   const H5D_layout_t layout = H5Pget_layout(creation.get());
   if (layout == H5D_VIRTUAL) find_virtual_sources(creation, nesting);
   find_raw_files(creation);
+  single_ = H5Tequal(type.get(), H5T_NATIVE_FLOAT) > 0;
+  if (extents_.size() == 2 && (single_ || H5Tequal(type.get(), H5T_NATIVE_DOUBLE) > 0))
+    plain_ = PlainStorage::of(dataset_);
   if (layout != H5D_CHUNKED || extents_.size() != 2) return;
 
   check_filters(creation);
@@ -172,18 +201,28 @@ void InputArray::find_raw_files(const Handle& creation) {
 std::optional<double> InputArray::only_value() const {
   if (std::ranges::count(extents_, 1) < std::ssize(extents_)) return std::nullopt;
   double value = 0;
-  read_selection(H5S_ALL, H5S_ALL, &value);
+  read_selection(H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, &value);
   return value;
 }
 
 void InputArray::read(const Block& block, std::span<double> values) const {
-  const hdf5::Selection selection(dataset_, block);
-  read_selection(selection.memory.get(), selection.file.get(), values.data());
+  if (block.cells() == 0) return;
+  values = values.first(static_cast<std::size_t>(block.cells()));
+  const std::span<std::byte> stored = single_ ? upper_half(values) : std::as_writable_bytes(values);
+  if (plain_ && is_one_run(block, extents_[1])) {
+    const Index first = block.rows.begin * extents_[1] + block.columns.begin;
+    plain_->read(first * (single_ ? size_of<float> : size_of<double>), stored, label_);
+  } else {
+    const hdf5::Selection selection(dataset_, block);
+    read_selection(single_ ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, selection.memory.get(),
+                   selection.file.get(), stored.data());
+  }
+  if (single_) widen_upper_half(values);
 }
 
-void InputArray::read_selection(hid_t memory_space, hid_t file_space, double* values) const {
-  if (H5Dread(dataset_.get(), H5T_NATIVE_DOUBLE, memory_space, file_space, H5P_DEFAULT, values) <
-      0) {
+void InputArray::read_selection(hid_t type, hid_t memory_space, hid_t file_space,
+                                void* values) const {
+  if (H5Dread(dataset_.get(), type, memory_space, file_space, H5P_DEFAULT, values) < 0) {
     throw InputError("{} cannot be read: {}", label_, hdf5::last_error());
   }
 }

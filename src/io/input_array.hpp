@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/hdf5.hpp"
+#include "io/plain_storage.hpp"
 
 namespace halogrid {
 
@@ -30,6 +31,8 @@ class InputArray {
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
   /// See `System::panel_columns`.
   [[nodiscard]] Index panel_columns() const { return panel_columns_; }
+  /// Whether whole rows, and parts of one row, are read without HDF5, so that any thread may.
+  [[nodiscard]] bool reads_directly() const { return plain_.has_value(); }
 
   void read(const Block& block, std::span<double> values) const;
 
@@ -38,13 +41,16 @@ class InputArray {
   void check_filters(const hdf5::Handle& creation) const;
   void find_virtual_sources(const hdf5::Handle& creation, int nesting);
   void find_raw_files(const hdf5::Handle& creation);
-  void read_selection(hid_t memory_space, hid_t file_space, double* values) const;
+  void read_selection(hid_t type, hid_t memory_space, hid_t file_space, void* values) const;
 
   std::string label_;
   hdf5::Handle dataset_;
   std::vector<Index> extents_;
   std::vector<std::filesystem::path> files_;
   Index panel_columns_ = GridShape::max_nx;
+  /// Stored as the machine's own f32.
+  bool single_ = false;
+  std::optional<PlainStorage> plain_;
 };
 
 /// Opens an HDF5 file for reading by this rank alone.

@@ -41,6 +41,7 @@ std::optional<InputValues> InputFile::open_cells(const std::string& dataset, Rea
   if (!array.only_value()) {
     adopt_shape(dataset, array.extents());
     layout_.uniform_inside = false;
+    reads_directly_ = reads_directly_ && array.reads_directly();
     layout_.panel_columns = std::min(layout_.panel_columns, array.panel_columns());
   } else if (!first_array_ && array.extents().size() == 2) {
     // MATLAB's scalars look like this, so it is the grid's shape only if no larger one follows.

@@ -41,6 +41,9 @@ class InputFile {
   /// A root attribute that must be one number.
   [[nodiscard]] std::optional<double> number(const std::string& attribute) const;
 
+  /// Whether `InputArray::reads_directly` holds for all arrays of cells opened so far.
+  [[nodiscard]] bool reads_directly() const { return reads_directly_; }
+
   /// Of the datasets opened so far.
   [[nodiscard]] const InputLayout& layout() const { return layout_; }
 
@@ -56,6 +59,7 @@ class InputFile {
   std::vector<std::string> root_names_;
   InputLayout layout_;
   std::optional<std::string> first_array_;
+  bool reads_directly_ = true;
 };
 
 }  // namespace halogrid

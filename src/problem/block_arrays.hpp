@@ -21,6 +21,11 @@ constexpr std::size_t position_in(const Block& block, Index row, Index column) {
                                   block.columns.begin);
 }
 
+/// Whether the block has no gaps in an array of this width.
+constexpr bool is_one_run(const Block& block, Index width) {
+  return block.rows.size() == 1 || block.columns.size() == width;
+}
+
 /// Makes `storage` an array for the block.
 template <class T>
 std::span<T> sized_for(const Block& block, std::vector<T>& storage) {

@@ -85,9 +85,18 @@ void Conductances::read_conductivity(const InputValues& conductivity, const Bloc
 void Conductances::check_conductivity(const InputValues& conductivity, const Block& cells,
                                       Term side) const {
   const double ratio = aspect(input_.cell_size, side);
+  const auto is_unfit = [ratio](double value) {
+    const double conductance = value * ratio;
+    return value != 0 &&
+           (std::isnan(value) || conductance <= 0 || conductance > largest_conductance);
+  };
+  // Counting vectorises, and searching does not.
+  Index unfit = 0;
+  cpu::vectorised([&] { unfit = std::ranges::count_if(values_, is_unfit); });
+  if (unfit == 0) return;
   for_each_cell(cells, [&](Index row, Index column) {
     const double value = values_[position_in(cells, row, column)];
-    if ((value * ratio > 0 && value * ratio <= largest_conductance) || value == 0) return;
+    if (!is_unfit(value)) return;
     refuse_cell(input_.layout.name, conductivity.name, value, row, column,
                 std::isfinite(value) && value > 0
                     ? "the conductance of its faces is out of the range of f64, so rescale it"

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "device/vectorised.hpp"
 #include "problem/conductances.hpp"
 
 namespace halogrid {
@@ -27,8 +28,8 @@ class FiniteVolumes final : public FromInput<Material> {
     } else if (term == Term::start) {
       input_.start.read(block, values);
       set_each(block, values, [&](Index row, Index column) {
-        const bool open = conductances_.of_all_faces(row, column) > 0;
-        return open ? values[position_in(block, row, column)] : 0;
+        const double start = values[position_in(block, row, column)];
+        return conductances_.of_all_faces(row, column) > 0 ? start : 0;
       });
     } else if (term == Term::center) {
       set_each(block, values, [&](Index row, Index column) {
@@ -100,8 +101,10 @@ class FiniteVolumes final : public FromInput<Material> {
   void set_each(const Block& block, std::span<T> values, ValueOf value_of) const {
     if (block.cells() == 0) return;
     conductances_.move_to(block);
-    for_each_cell(block, [&](Index row, Index column) {
-      values[position_in(block, row, column)] = value_of(row, column);
+    cpu::vectorised([=] {
+      for_each_cell(block, [=](Index row, Index column) {
+        values[position_in(block, row, column)] = value_of(row, column);
+      });
     });
   }
 

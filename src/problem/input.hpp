@@ -35,6 +35,7 @@ struct InputLayout {
   GridShape shape;
   bool uniform_inside = true;
   Index panel_columns = GridShape::max_nx;
+  int piece_readers = 0;
   std::vector<std::filesystem::path> files;
 };
 
@@ -48,6 +49,7 @@ class FromInput : public Base {
   [[nodiscard]] GridShape shape() const final { return layout_.shape; }
   [[nodiscard]] bool uniform_inside() const final { return layout_.uniform_inside; }
   [[nodiscard]] Index panel_columns() const final { return layout_.panel_columns; }
+  [[nodiscard]] int piece_readers() const final { return layout_.piece_readers; }
   [[nodiscard]] std::vector<std::filesystem::path> files() const final { return layout_.files; }
 
  private:

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "problem/block_arrays.hpp"
 #include "problem/system.hpp"
 
 namespace halogrid {
@@ -28,15 +29,23 @@ class Slab {
 
   /// The result is valid until the same term is read again.
   const double* read(Term term, const Block& block) {
-    std::vector<double>& values = values_[term];
-    values.resize(static_cast<std::size_t>(block.cells()));
-    system_.read(term, block, values);
-    return values.data();
+    return read_into(values_[term], term, block);
+  }
+
+  /// The result is valid until the next such call. Reusing the memory keeps it in the cache.
+  const double* read_briefly(Term term, const Block& block) {
+    return read_into(brief_, term, block);
   }
 
  private:
+  const double* read_into(std::vector<double>& values, Term term, const Block& block) const {
+    system_.read(term, block, sized_for(block, values));
+    return values.data();
+  }
+
   const System& system_;
   PerTerm<std::vector<double>> values_;
+  std::vector<double> brief_;
 };
 
 }  // namespace halogrid

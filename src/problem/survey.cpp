@@ -1,13 +1,15 @@
 #include "problem/survey.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <vector>
 
 #include "device/scramble.hpp"
 #include "device/vectorised.hpp"
 #include "grid/partition.hpp"
 #include "problem/input.hpp"
-#include "problem/slab.hpp"
+#include "problem/piece_reader.hpp"
 
 namespace halogrid {
 namespace {
@@ -25,48 +27,74 @@ Block inside_of(Term term, const GridShape& shape) {
 
 struct Scan {
   Extremes extremes;
-  double smallest_magnitude;
-  bool finite;
+  double smallest_magnitude = std::numeric_limits<double>::infinity();
+  bool finite = true;
 };
 
 Scan scan(const double* values, Index count) {
-  Scan result{};
+  Scan result;
   cpu::vectorised([&] {
-    double low = Extremes{}.low;
-    double high = Extremes{}.high;
-    double smallest = low;
+    // Lanes of their own stay in registers; GCC keeps OpenMP's reductions in memory.
+    constexpr std::size_t lanes = 16;
+    std::array<double, lanes> low{};
+    low.fill(Extremes{}.low);
+    std::array<double, lanes> high{};
+    high.fill(Extremes{}.high);
+    std::array<double, lanes> smallest = low;
     // Stays 0 unless a value is infinite or NaN.
-    double poison = 0;
-#pragma omp simd reduction(min : low, smallest) reduction(max : high) reduction(+ : poison)
-    for (Index i = 0; i < count; ++i) {
-      const double value = values[i];
-      const double magnitude = std::abs(value);
-      low = value < low ? value : low;
-      high = value > high ? value : high;
-      smallest = magnitude < smallest ? magnitude : smallest;
-      poison += 0 * value;
+    std::array<double, lanes> poison{};
+    const auto take = [&](const double* batch, std::size_t size) {
+#pragma omp simd
+      for (std::size_t i = 0; i < size; ++i) {
+        const double value = batch[i];
+        const double magnitude = std::abs(value);
+        low[i] = value < low[i] ? value : low[i];
+        high[i] = value > high[i] ? value : high[i];
+        smallest[i] = magnitude < smallest[i] ? magnitude : smallest[i];
+        poison[i] += 0 * value;
+      }
+    };
+    const std::size_t rest = static_cast<std::size_t>(count) % lanes;
+    take(values, rest);
+    for (const double* batch = values + rest; batch < values + count; batch += lanes)
+      take(batch, lanes);
+
+    for (std::size_t i = 0; i < std::min(lanes, static_cast<std::size_t>(count)); ++i) {
+      result.extremes.include({low[i], high[i]});
+      result.smallest_magnitude = std::min(result.smallest_magnitude, smallest[i]);
+      result.finite = result.finite && poison[i] == 0;
     }
-    result = {{low, high}, smallest, poison == 0};
   });
   return result;
 }
 
-class Surveyor {
+/// Adds the survey of other cells.
+void merge(Survey& total, const Survey& part) {
+  for (const Term term : all_terms) {
+    total.all[term].include(part.all[term]);
+    total.inside[term].include(part.inside[term]);
+  }
+  total.smallest_center = std::min(total.smallest_center, part.smallest_center);
+  total.leaks = total.leaks || part.leaks;
+  total.has_uncoupled_cells = total.has_uncoupled_cells || part.has_uncoupled_cells;
+  total.one_way_faces ^= part.one_way_faces;
+}
+
+/// One thread's survey, on cache lines of its own.
+class alignas(64) Surveyor {
  public:
-  explicit Surveyor(const System& system)
-      : system_(system), shape_(system.shape()), slab_(system) {}
+  explicit Surveyor(const System& system) : system_(system), shape_(system.shape()) {}
 
   [[nodiscard]] const Survey& survey() const { return survey_; }
 
-  void visit(const Block& whole) {
-    slab_.for_each(whole, [&](const Block& block) {
-      PerTerm<const double*> values;
-      for (const Term term : all_terms) {
-        values[term] = slab_.read(term, block);
-        visit_term(term, block, values[term]);
-      }
-      if (!survey_.leaks) look_for_leaks(block, values);
-    });
+  void visit(Slab& slab, const Block& block) {
+    PerTerm<const double*> values;
+    for (const Term term : all_terms) {
+      // Only the search for leaks needs several terms at once.
+      values[term] = survey_.leaks ? slab.read_briefly(term, block) : slab.read(term, block);
+      visit_term(term, block, values[term]);
+    }
+    if (!survey_.leaks) look_for_leaks(block, values);
   }
 
  private:
@@ -143,7 +171,6 @@ class Surveyor {
 
   const System& system_;
   GridShape shape_;
-  Slab slab_;
   Survey survey_;
 };
 
@@ -158,33 +185,34 @@ bool Survey::closed() const {
 Survey survey_system(const Communicator& world, const System& system) {
   const GridShape shape = system.shape();
   const Block own{RowPartition::even(shape.ny, world.size()).rows(world.rank()), {0, shape.nx}};
-  Surveyor surveyor(system);
+  PieceReader reader(system);
+  std::vector<Surveyor> surveyors(reader.threads(), Surveyor(system));
+  const auto visit = [&](const Block& whole) {
+    reader.for_each_batch(whole, [&](const Block& block) {
+      reader.for_each_piece(block, [&](std::size_t thread, Slab& slab, const Block& piece) {
+        surveyors[thread].visit(slab, piece);
+      });
+    });
+  };
   agree(world, [&] {
     if (!system.uniform_inside()) {
-      surveyor.visit(own);
+      visit(own);
       return;
     }
     // The rim, and one column that stands for all the others.
     const Range west = own.columns.within({0, 2});
     const Range east = own.columns.within({std::max(west.end, shape.nx - 1), shape.nx});
     const Range between{west.end, east.begin};
-    surveyor.visit({own.rows, west});
-    surveyor.visit({own.rows, east});
-    surveyor.visit({own.rows.within({0, 1}), between});
-    surveyor.visit({own.rows.within({std::max<Index>(1, shape.ny - 1), shape.ny}), between});
+    visit({own.rows, west});
+    visit({own.rows, east});
+    visit({own.rows.within({0, 1}), between});
+    visit({own.rows.within({std::max<Index>(1, shape.ny - 1), shape.ny}), between});
   });
 
+  Survey own_part;
+  for (const Surveyor& surveyor : surveyors) merge(own_part, surveyor.survey());
   Survey total;
-  for (const Survey& part : world.all_gather(surveyor.survey())) {
-    for (const Term term : all_terms) {
-      total.all[term].include(part.all[term]);
-      total.inside[term].include(part.inside[term]);
-    }
-    total.smallest_center = std::min(total.smallest_center, part.smallest_center);
-    total.leaks = total.leaks || part.leaks;
-    total.has_uncoupled_cells = total.has_uncoupled_cells || part.has_uncoupled_cells;
-    total.one_way_faces ^= part.one_way_faces;
-  }
+  for (const Survey& part : world.all_gather(own_part)) merge(total, part);
   return total;
 }
 

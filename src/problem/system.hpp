@@ -51,6 +51,10 @@ class System {
   /// Reading is quick when it goes north through panels of this width, one after another.
   [[nodiscard]] virtual Index panel_columns() const { return GridShape::max_nx; }
 
+  /// How many threads may read blocks at once that are whole rows or part of one row. 0 if only one
+  /// may, and small blocks are slow too.
+  [[nodiscard]] virtual int piece_readers() const { return 0; }
+
   /// The files that the values come from.
   [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {}; }
 

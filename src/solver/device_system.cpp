@@ -1,8 +1,11 @@
 #include "solver/device_system.hpp"
 
+#include <array>
+#include <utility>
+
 #include "device/vectorised.hpp"
 #include "grid/halo.hpp"
-#include "problem/slab.hpp"
+#include "problem/piece_reader.hpp"
 
 namespace halogrid {
 namespace {
@@ -49,6 +52,53 @@ void compute_weights(const Structure& structure, Term term, std::span<const doub
   });
 }
 
+void compute_factors(const Structure& structure, std::span<const double> center, double* factors) {
+  cpu::vectorised([=] {
+#pragma omp simd
+    for (std::size_t i = 0; i < center.size(); ++i)
+      factors[i] = structure.residual_factor(center[i]);
+  });
+}
+
+/// What the fields will hold of one slab, on the host.
+template <class T>
+class StagedSlab {
+ public:
+  StagedSlab(Device& device, const Structure& structure, Index capacity)
+      : structure_(structure),
+        capacity_(static_cast<std::size_t>(capacity)),
+        weights_(device, capacity * structure.field_count(), Memory::host),
+        remainders_(device, has_remainders<T> ? capacity * structure.field_count() : 0,
+                    Memory::host),
+        factors_(device, structure.storage == Storage::five_diagonals ? capacity : 0,
+                 Memory::host) {}
+
+  [[nodiscard]] T* weights(std::size_t field) const { return weights_.data() + field * capacity_; }
+  [[nodiscard]] float* remainders(std::size_t field) const {
+    return remainders_.data() + field * capacity_;
+  }
+  [[nodiscard]] double* factors() const { return factors_.data(); }
+
+  /// Computes the part that starts at position `first`.
+  void fill(Slab& slab, const Block& piece, std::size_t first) const {
+    const auto cells = static_cast<std::size_t>(piece.cells());
+    const double* center = slab.read(Term::center, piece);
+    for (std::size_t f = 0; std::cmp_less(f, structure_.field_count()); ++f) {
+      const Term term = weight_terms[f];
+      compute_weights(structure_, term, {slab.read_briefly(term, piece), cells}, center,
+                      weights(f) + first, has_remainders<T> ? remainders(f) + first : nullptr);
+    }
+    if (factors() != nullptr) compute_factors(structure_, {center, cells}, factors() + first);
+  }
+
+ private:
+  const Structure& structure_;
+  std::size_t capacity_;
+  Buffer<T> weights_;
+  Buffer<float> remainders_;
+  Buffer<double> factors_;
+};
+
 }  // namespace
 
 template <class T>
@@ -89,31 +139,24 @@ void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
     view_.factor_pitch = factors_->pitch();
   }
 
-  Slab slab(system);
-  const Buffer<T> weights(device, slab_cells * structure.field_count(), Memory::host);
-  const Buffer<float> remainders(device, slab_cells * std::ssize(remainders_), Memory::host);
-  const Buffer<double> factors(device, slab_cells, Memory::host);
-  slab.for_each(grid.own_cells(), [&](const Block& block) {
-    const Index cells = block.cells();
-    const double* center = slab.read(Term::center, block);
-    // The last slab's copies must have left the staging buffers.
+  PieceReader reader(system);
+  // One is filled while the other goes to the device.
+  const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
+  const std::array stages{StagedSlab<T>(device, structure, capacity),
+                          StagedSlab<T>(device, structure, capacity)};
+  std::size_t turn = 0;
+  reader.for_each_batch(grid.own_cells(), [&](const Block& block) {
+    const StagedSlab<T>& stage = stages[turn++ % stages.size()];
+    reader.for_each_piece(block, [&](std::size_t /*thread*/, Slab& slab, const Block& piece) {
+      stage.fill(slab, piece, position_in(block, piece.rows.begin, piece.columns.begin));
+    });
+    // This frees the other stage for the next slab.
     device.synchronize(Stream::main);
     for (std::size_t f = 0; f < count; ++f) {
-      const Term term = weight_terms[f];
-      T* rounded = weights.data() + f * slab_cells;
-      float* remainder = remainders.data() + (has_remainders<T> ? f * slab_cells : 0);
-      compute_weights(structure, term, {slab.read(term, block), static_cast<std::size_t>(cells)},
-                      center, rounded, remainder);
-      weights_[f].upload(block, rounded);
-      if (has_remainders<T>) remainders_[f].upload(block, remainder);
+      weights_[f].upload(block, stage.weights(f));
+      if (has_remainders<T>) remainders_[f].upload(block, stage.remainders(f));
     }
-    if (factors_) {
-      cpu::vectorised([=, factor = factors.data()] {
-#pragma omp simd
-        for (Index i = 0; i < cells; ++i) factor[i] = structure.residual_factor(center[i]);
-      });
-      factors_->upload(block, factors.data());
-    }
+    if (factors_) factors_->upload(block, stage.factors());
   });
 
   // A neighbour that is still reading is slow, not dead: wait for it without a deadline.

@@ -56,6 +56,7 @@ def assert_right(runner):
     [
         stored(dtype="i1"),
         stored(dtype=">f4"),
+        stored(dtype="f4", chunks=(7, 9)),
         stored(chunks=(7, 9), compression="gzip"),
         linked,
         virtual,
@@ -81,6 +82,45 @@ def test_tall_chunks_are_read_in_panels(cpu):
     assert np.array_equal(
         cpu.result("jacobi --input in.h5 --sweeps 1", ranks=2)["jacobi"]["solution"], rhs / 8
     )
+
+
+def test_plain_arrays_behind_a_user_block_or_a_link_or_never_written(cpu):
+    with h5py.File(cpu.folder / "data.h5", "w", userblock_size=1024) as file:
+        file["values"] = RHS.astype("f4")
+    with h5py.File(cpu.folder / "in.h5", "w", userblock_size=512) as file:
+        file["rhs"] = h5py.ExternalLink("data.h5", "values")
+        file.create_dataset("center", SHAPE, "f4", fillvalue=OTHERS["center"])
+        for name in OTHERS.keys() - {"center"}:
+            file[name] = np.full(SHAPE, OTHERS[name], "f8")
+    assert_right(cpu)
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+@pytest.mark.parametrize("shape", [(611, 997), (3, 300_007)])
+def test_pieces_and_threads_give_the_bits_of_hdf5s_own_reading(halogrid, shape, precision):
+    system = oracle.random_system("diagonals", shape, np.random.default_rng(1))
+
+    def outcome(dtype, threads):
+        save(
+            halogrid.folder / "in.h5", {k: v.astype("f4").astype(dtype) for k, v in system.items()}
+        )
+        result = halogrid.result(JOB, "--precision", precision, env={"OMP_NUM_THREADS": threads})
+        return result["jacobi"]["solution"], result["jacobi"]["history"]["residual_norm"]
+
+    converted = outcome(">f8", "1")
+    for dtype, threads in [("f4", "1"), ("f4", "4"), ("f8", "4")]:
+        np.testing.assert_equal(outcome(dtype, threads), converted)
+
+
+@pytest.mark.parametrize("row", [0, 45, 610])
+def test_every_thread_finds_bad_values_and_leaks(cpu, row):
+    system, _ = oracle.builtin("dipole", (611, 997))
+    system["center"][row, 996] += 1
+    save(cpu.folder / "in.h5", system)
+    assert cpu.result(JOB)["jacobi"]["omega"] == 1
+    system["rhs"][row, 996] = system["rhs"][610, 996] = np.nan
+    save(cpu.folder / "in.h5", system)
+    assert f"'rhs' is NaN at row {row}, column 996" in cpu.refusal(JOB)
 
 
 def test_a_filter_that_hdf5_lacks_is_named(cpu):

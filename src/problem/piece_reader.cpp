@@ -1,0 +1,78 @@
+#include "problem/piece_reader.hpp"
+
+#include <exception>
+
+#include <omp.h>
+
+#include "problem/block_arrays.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/topology.hpp"
+
+namespace halogrid {
+namespace {
+
+/// Two terms of a piece fit into an L2 cache, with room for what streams through it.
+constexpr Index piece_cells = Index{1} << 15;
+constexpr int most_threads = slab_cells / piece_cells;
+
+/// Runs of the block's array, of about equal size.
+std::vector<Block> split(const Block& block, Index most_cells) {
+  const Index columns = block.columns.size();
+  const Index across = ceil_div(columns, most_cells);
+  const Index down = ceil_div(block.rows.size(), std::max<Index>(1, most_cells / columns));
+  std::vector<Block> pieces;
+  pieces.reserve(static_cast<std::size_t>(down * across));
+  for (Index i = 0; i < down * across; ++i)
+    pieces.push_back({block.rows.part(i / across, down), block.columns.part(i % across, across)});
+  return pieces;
+}
+
+}  // namespace
+
+int reading_threads(const Executor& executor) {
+  const DeviceInfo& device = executor.device.info();
+  if (!device.is_gpu) return device.units;
+  // At worst, all of the node's ranks have the same cores.
+  const int share = static_cast<int>(bound_cores().size()) / executor.world.node().size();
+  return std::clamp(share, 1, omp_get_max_threads());
+}
+
+PieceReader::PieceReader(const System& system)
+    : system_(system),
+      slabs_(static_cast<std::size_t>(std::clamp(system.piece_readers(), 1, most_threads)),
+             Slab(system)) {}
+
+Index PieceReader::batch_cells() const {
+  return system_.piece_readers() == 0 ? slab_cells : std::ssize(slabs_) * piece_cells;
+}
+
+void PieceReader::for_each_batch(const Block& whole,
+                                 const std::function<void(const Block&)>& visit) const {
+  slabs_.front().for_each(whole, [&](const Block& slab) {
+    for (const Block& batch : split(slab, batch_cells())) visit(batch);
+  });
+}
+
+void PieceReader::for_each_piece(const Block& block, const Visit& visit) {
+  if (system_.piece_readers() == 0 || block.cells() <= piece_cells ||
+      !is_one_run(block, system_.shape().nx)) {
+    visit(0, slabs_.front(), block);
+    return;
+  }
+  const std::vector<Block> pieces = split(block, piece_cells);
+  std::vector<std::exception_ptr> errors(pieces.size());
+#pragma omp parallel for num_threads(threads()) schedule(static)
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const auto thread = static_cast<std::size_t>(omp_get_thread_num());
+    try {
+      visit(thread, slabs_[thread], pieces[i]);
+    } catch (const InputError&) {
+      errors[i] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+}  // namespace halogrid

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "grid/executor.hpp"
+#include "problem/slab.hpp"
+
+namespace halogrid {
+
+/// Collective. How many threads a rank may read with, so that they never outnumber its cores.
+int reading_threads(const Executor& executor);
+
+/// Where a system allows it, splits blocks into pieces that stay in a core's cache while they are
+/// read and used, and shares those among threads. Otherwise a slab is one batch and one piece.
+class PieceReader {
+ public:
+  /// Gets the thread's number and its own `Slab`. It must not call MPI or the device.
+  using Visit = std::function<void(std::size_t thread, Slab& slab, const Block& piece)>;
+
+  explicit PieceReader(const System& system);
+
+  [[nodiscard]] std::size_t threads() const { return slabs_.size(); }
+
+  /// The most cells in a batch.
+  [[nodiscard]] Index batch_cells() const;
+
+  /// Calls `visit` with blocks that cover `whole` and have work for all threads.
+  void for_each_batch(const Block& whole, const std::function<void(const Block&)>& visit) const;
+
+  /// Each piece is one run of the block's array. If visits throw, the first piece's error comes
+  /// out.
+  void for_each_piece(const Block& block, const Visit& visit);
+
+ private:
+  const System& system_;
+  std::vector<Slab> slabs_;
+};
+
+}  // namespace halogrid
