@@ -20,8 +20,10 @@ class Kernel final : public SweepKernel<typename Rule::Value> {
 
   [[nodiscard]] PassDepths depths() const override { return {.step = 1, .deepest = deepest}; }
 
-  [[nodiscard]] Index units_across(const PassGeometry& geometry) const override {
-    return ceil_div(geometry.width, strip_width);
+  /// A CPU's work is done when it is queued, so no exchange could run beside it.
+  [[nodiscard]] PassSchedule schedule(const PassGeometry& /*geometry*/, Index height,
+                                      int /*exchange_units*/) const override {
+    return undivided(height);
   }
 
   void run(const Pass<T>& pass, Stream /*stream*/, int units) override {

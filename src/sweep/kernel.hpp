@@ -2,6 +2,7 @@
 
 #include "device/device.hpp"
 #include "sweep/pass.hpp"
+#include "sweep/schedule.hpp"
 
 namespace halogrid {
 
@@ -16,8 +17,10 @@ class SweepKernel {
 
   [[nodiscard]] virtual PassDepths depths() const = 0;
 
-  /// The units that take one tile from every strip of such a pass, side by side.
-  [[nodiscard]] virtual Index units_across(const PassGeometry& geometry) const = 0;
+  /// How to divide such a pass over `height` rows when an exchange that takes `exchange_units`
+  /// follows it.
+  [[nodiscard]] virtual PassSchedule schedule(const PassGeometry& geometry, Index height,
+                                              int exchange_units) const = 0;
 
   /// Queues the pass on at most `units` of the device's multiprocessors or threads.
   virtual void run(const Pass<T>& pass, Stream stream, int units) = 0;

@@ -10,14 +10,18 @@
 
 namespace halogrid::cuda {
 
-/// Lets `kernel` use all of a multiprocessor's shared memory, and returns how much that is. This
-/// also loads the kernel, which would otherwise happen during its first pass.
+template <SweepRule Rule>
+using KernelFunction = void (*)(Rule, Pass<typename Rule::Value>, Tiling);
+
+inline int shared_bytes_per_block(const Device& device) {
+  return attribute(device.info().ordinal, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+}
+
+/// This also loads the kernel, which would otherwise happen during its first pass.
 template <class Function>
-int grant_shared_memory(const Device& device, Function kernel) {
-  const int bytes = attribute(device.info().ordinal, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+void grant_shared_memory(Function kernel, int bytes) {
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
         "cudaFuncSetAttribute");
-  return bytes;
 }
 
 template <class T>
@@ -25,89 +29,107 @@ int strip_width(int packets, int depth) {
   return packets * warp_size * Packet<T>::size - 2 * strip_overlap<T>(depth);
 }
 
-template <SweepRule Rule, class Tuning>
+template <SweepRule Rule>
 class PipelineLauncher {
   using T = typename Rule::Value;
-  static constexpr PipelineShape shape = Tuning::shape;
 
  public:
-  explicit PipelineLauncher(const Device& device)
-      : shared_bytes_(grant_shared_memory(device, pipeline_kernel<Rule, Tuning>)) {}
-
-  /// The deepest pass whose rings fit into this device's shared memory.
-  [[nodiscard]] int deepest() const {
-    int stages = shape.stages;
-    while (pipeline_bytes(stages) > shared_bytes_) --stages;
-    return stages * shape.levels;
+  /// A block may use `shared_bytes`.
+  template <class Tuning>
+  PipelineLauncher(Tuning /*tuning*/, int shared_bytes)
+      : kernel_(pipeline_kernel<Rule, Tuning>),
+        shape_(Tuning::shape),
+        rim_row_cost_(Tuning::rim_row_cost),
+        shared_bytes_(shared_bytes) {
+    grant_shared_memory(kernel_, shared_bytes);
   }
 
+  /// Up to the deepest pass whose rings fit into the shared memory.
+  [[nodiscard]] PassDepths depths() const {
+    int stages = shape_.stages;
+    while (pipelines_for(stages) == 0) --stages;
+    return {.step = shape_.levels, .deepest = stages * shape_.levels};
+  }
+
+  /// See `UnitCounts::across`.
   [[nodiscard]] Index units_across(const PassGeometry& geometry) const {
     // Rim strips, of which there are up to three, are cut in two.
-    const Index tiles = ceil_div(geometry.width, strip_width<T>(shape.packets, geometry.depth)) + 3;
-    return ceil_div(tiles, pipelines_for(geometry.depth / shape.levels));
+    const Index tiles =
+        ceil_div(geometry.width, strip_width<T>(shape_.packets, geometry.depth)) + 3;
+    return ceil_div(tiles, pipelines_for(geometry.depth / shape_.levels));
   }
 
   void operator()(const Rule& rule, const Pass<T>& pass, cudaStream_t stream, int units) const {
     const int depth = pass.geometry.depth;
-    const int stages = depth / shape.levels;
+    const int stages = depth / shape_.levels;
     const int pipelines = pipelines_for(stages);
-    const TileCosts costs{.strip_width = strip_width<T>(shape.packets, depth),
+    const TileCosts costs{.strip_width = strip_width<T>(shape_.packets, depth),
                           .overlap = strip_overlap<T>(depth),
-                          .start_rows = 2 * depth + shape.value_ring_rows(stages),
-                          .rim_row = Tuning::rim_row_cost};
+                          .start_rows = 2 * depth + shape_.value_ring_rows(stages),
+                          .rim_row = rim_row_cost_};
     const Tiling tiling = plan_tiling(pass.geometry, costs, units * pipelines);
-    launch(pipeline_kernel<Rule, Tuning>,
+    launch(kernel_,
            {.blocks = std::min(units, tiling.count()),
             .threads = pipelines * stages * warp_size,
-            .shared_bytes = pipelines * pipeline_bytes(stages),
+            .shared_bytes =
+                pipelines * shape_.shared_packets(stages, Rule::field_count) * packet_bytes,
             .stream = stream},
            rule, pass, tiling);
   }
 
  private:
-  static int pipeline_bytes(int stages) {
-    return shape.shared_packets(stages, Rule::field_count) * packet_bytes;
-  }
-
   [[nodiscard]] int pipelines_for(int stages) const {
-    return std::min(shape.warps / stages, shared_bytes_ / pipeline_bytes(stages));
+    return shape_.pipelines(stages, Rule::field_count, shared_bytes_);
   }
 
+  KernelFunction<Rule> kernel_;
+  PipelineShape shape_;
+  double rim_row_cost_;
   int shared_bytes_;
 };
 
-template <SweepRule Rule, class Tuning>
+template <SweepRule Rule>
 class PatchLauncher {
   using T = typename Rule::Value;
-  static constexpr PatchShape shape = Tuning::shape;
 
  public:
-  explicit PatchLauncher(const Device& device) {
-    grant_shared_memory(device, patch_kernel<Rule, Tuning>);
+  template <class Tuning>
+  explicit PatchLauncher(Tuning /*tuning*/)
+      : kernel_(patch_kernel<Rule, Tuning>), shape_(Tuning::shape) {
+    grant_shared_memory(kernel_, shape_.shared_packets(shape_.warps) * packet_bytes);
+  }
+
+  /// Whether one patch for each unit covers the pass.
+  [[nodiscard]] bool fits_at_once(const PassGeometry& geometry, int units) const {
+    return tiling_for(geometry, shape_.warps).count() <= units;
   }
 
   void operator()(const Rule& rule, const Pass<T>& pass, cudaStream_t stream, int units) const {
-    const int depth = pass.geometry.depth;
-    const auto tiling_for = [&](int warps) {
-      return even_tiling(pass.geometry, strip_width<T>(shape.packets, depth),
-                         warps * shape.rows - 2 * depth);
-    };
     // A multiprocessor runs four warps side by side, and loading a patch costs about one more turn.
     const auto time_for = [&](int warps) {
-      return ceil_div(tiling_for(warps).count(), units) * (warps / 4 + 1);
+      return ceil_div(tiling_for(pass.geometry, warps).count(), units) * (warps / 4 + 1);
     };
-    int best = shape.warps;
-    for (int warps = best - 4; warps * shape.rows > 2 * depth; warps -= 4) {
+    int best = shape_.warps;
+    for (int warps = best - 4; warps * shape_.rows > 2 * pass.geometry.depth; warps -= 4) {
       if (time_for(warps) < time_for(best)) best = warps;
     }
-    const Tiling tiling = tiling_for(best);
-    launch(patch_kernel<Rule, Tuning>,
+    const Tiling tiling = tiling_for(pass.geometry, best);
+    launch(kernel_,
            {.blocks = std::min(units, tiling.count()),
             .threads = best * warp_size,
-            .shared_bytes = shape.shared_packets(best) * packet_bytes,
+            .shared_bytes = shape_.shared_packets(best) * packet_bytes,
             .stream = stream},
            rule, pass, tiling);
   }
+
+ private:
+  [[nodiscard]] Tiling tiling_for(const PassGeometry& geometry, int warps) const {
+    return even_tiling(geometry, strip_width<T>(shape_.packets, geometry.depth),
+                       warps * shape_.rows - 2 * geometry.depth);
+  }
+
+  KernelFunction<Rule> kernel_;
+  PatchShape shape_;
 };
 
 }  // namespace halogrid::cuda

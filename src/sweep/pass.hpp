@@ -40,7 +40,7 @@ struct PassGeometry {
   Index pitch = 0;
   Range stored_rows;
   Range stored_columns;
-  /// Cells outside these two ranges keep their value, which is how boundary values enter.
+  /// The cells just outside these two ranges keep their value, which is how boundary values enter.
   Range moving_rows;
   Range moving_columns;
   /// The rows to produce. The second band is empty or as high as the first.

@@ -2,25 +2,11 @@
 
 #include <array>
 
+#include "sweep/shapes.cuh"
 #include "sweep/stage.cuh"
 #include "sweep/tiling.hpp"
 
 namespace halogrid::cuda {
-
-/// The compile-time form of a patch kernel.
-struct PatchShape {
-  /// Packets per lane and row.
-  int packets;
-  /// Rows per warp.
-  int rows;
-  /// The most warps in a block, which sets the registers that each may use.
-  int warps;
-
-  /// Each warp's first and last row, for even and for odd sweeps.
-  [[nodiscard]] constexpr int shared_packets(int used_warps) const {
-    return 2 * 2 * used_warps * packets * warp_size;
-  }
-};
 
 /// One warp's rows of a patch: a tile and all that it depends on, held in a block's registers for
 /// a whole pass. That repeats more work than a pipeline does, but takes no time to fill.
@@ -28,6 +14,8 @@ template <SweepRule Rule, PatchShape Shape>
 class PatchWarp {
   using T = typename Rule::Value;
   static constexpr int columns = Shape.packets * Packet<T>::size;
+  /// A large patch has no registers to spare for a second sweep.
+  static constexpr int unrolled_sweeps = Shape.rows > 16 ? 1 : 2;
   using Registers = Stage<Rule, columns, 1>;
   using Row = typename Registers::Row;
 
@@ -43,51 +31,68 @@ class PatchWarp {
 
   __device__ void run(const Rule& rule) {
     const PassGeometry& geometry = pass_.geometry;
+    load(pass_.source, [&](int i) -> Row& { return rows_[i]; });
 #pragma unroll
-    for (int i = 0; i < Shape.rows; ++i) {
-      rows_[i] = load(pass_.source, i);
-#pragma unroll
-      for (int f = 0; f < Rule::field_count; ++f) fields_[i][f] = load(pass_.fields[f], i);
-    }
+    for (int f = 0; f < Rule::field_count; ++f)
+      load(pass_.fields[f], [&](int i) -> Row& { return fields_[i][f]; });
 
-    const unsigned moving_columns = mask_of<columns>(geometry.moving_columns, first_column_);
-    const unsigned moving_rows = mask_of<Shape.rows>(geometry.moving_rows, first_row_);
-    if (__all_sync(all_lanes,
-                   moving_columns == full_mask<columns> && moving_rows == full_mask<Shape.rows>)) {
-      sweep(rule, [](int /*i*/, int /*j*/) { return true; });
+    const unsigned fixed_columns = fixed_mask<columns>(geometry.moving_columns, first_column_);
+    const unsigned fixed_rows = fixed_mask<Shape.rows>(geometry.moving_rows, first_row_);
+    if (__any_sync(all_lanes, static_cast<int>(fixed_rows | fixed_columns)) != 0) {
+      sweep(rule,
+            [&](int i, int j) { return has_bit(has_bit(fixed_rows, i) ? 0U : ~fixed_columns, j); });
     } else {
-      sweep(rule, [&](int i, int j) {
-        return has_bit(has_bit(moving_rows, i) ? moving_columns : 0U, j);
-      });
+      sweep(rule, [](int /*i*/, int /*j*/) { return true; });
     }
-
-#pragma unroll
-    for (int i = 0; i < Shape.rows; ++i) store(i);
+    store();
   }
 
  private:
-  __device__ Index offset(int i) const {
-    return Index{first_row_ + i} * static_cast<int>(pass_.geometry.pitch) + first_column_;
+  __device__ Index pitch() const { return static_cast<int>(pass_.geometry.pitch); }
+
+  /// No cell of the tile depends on what lies outside the field, so the nearest cells stand in.
+  template <class RowOf>
+  __device__ __forceinline__ void load(const T* field, RowOf row_of) {
+    const auto nearest = [](Range range, int i) {
+      return min(max(i, static_cast<int>(range.begin)), static_cast<int>(range.end) - 1);
+    };
+#pragma unroll
+    for (int i = 0; i < Shape.rows; ++i) {
+      const T* row = field + nearest(pass_.geometry.stored_rows, first_row_ + i) * pitch();
+      row_of(i) = unpack<T, Shape.packets>([&](int p) {
+        const int column =
+            nearest(pass_.geometry.stored_columns, first_column_ + p * Packet<T>::size);
+        return *reinterpret_cast<const Packet<T>*>(row + (column & -Packet<T>::size));
+      });
+    }
   }
 
-  __device__ Row load(const T* field, int i) const {
-    const auto* from = reinterpret_cast<const Packet<T>*>(field + offset(i));
-    const bool stored = holds(pass_.geometry.stored_rows, first_row_ + i);
-    return unpack<T, Shape.packets>([&](int p) {
-      const bool readable =
-          stored && touches<T>(pass_.geometry.stored_columns, first_column_ + p * Packet<T>::size);
-      return readable ? from[p] : Packet<T>{};
-    });
-  }
-
-  __device__ void store(int i) const {
-    if (!holds(tile_.rows, first_row_ + i)) return;
-    auto* to = reinterpret_cast<Packet<T>*>(pass_.target + offset(i));
-    pack(rows_[i], [&](int p, const Packet<T>& packet) {
-      const int column = first_column_ + p * Packet<T>::size;
-      if (holds(tile_.columns, column))
-        store_front(to + p, packet, static_cast<int>(tile_.columns.end) - column);
-    });
+  /// Rows pass through shared memory, so that adjacent lanes write adjacent packets.
+  __device__ __forceinline__ void store() const {
+    const int lane = lane_id();
+    const int west = first_column_ - lane * columns;
+    const auto end = static_cast<int>(tile_.columns.end);
+    const Range whole_packets{tile_.columns.begin, end & -Packet<T>::size};
+    const int odd_cell = static_cast<int>(whole_packets.end) + lane;
+    // Neighbours may still be reading the rows of the last sweep.
+    __barrier_sync(0);
+#pragma unroll
+    for (int i = 0; i < Shape.rows; ++i) {
+      if (!holds(tile_.rows, first_row_ + i)) continue;
+      Packet<T>* row = shared_row(warp_, 0, i) - lane;
+      pack(rows_[i],
+           [&](int p, const Packet<T>& packet) { row[lane * Shape.packets + p] = packet; });
+      __syncwarp();
+      T* to = pass_.target + (first_row_ + i) * pitch();
+#pragma unroll
+      for (int p = 0; p < Shape.packets; ++p) {
+        const int column = west + (p * warp_size + lane) * Packet<T>::size;
+        const Packet<T> packet = row[p * warp_size + lane];
+        if (holds(whole_packets, column))
+          store_packet(reinterpret_cast<Packet<T>*>(to + column), packet);
+      }
+      if (odd_cell < end) to[odd_cell] = reinterpret_cast<const T*>(row)[odd_cell - west];
+    }
   }
 
   /// `side` is 0 for the warp's first row and 1 for its last.
@@ -106,7 +111,7 @@ class PatchWarp {
       return unpack<T, Shape.packets>([&](int p) { return from[p * warp_size]; });
     };
 
-#pragma unroll 2
+#pragma unroll unrolled_sweeps
     for (int sweep = 0; sweep < pass_.geometry.depth; ++sweep) {
       write(shared_row(warp_, 0, sweep), rows_.front());
       write(shared_row(warp_, 1, sweep), rows_.back());

@@ -2,40 +2,11 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include "sweep/shapes.cuh"
 #include "sweep/stage.cuh"
 #include "sweep/tiling.hpp"
 
 namespace halogrid::cuda {
-
-/// The compile-time form of a pipeline kernel.
-struct PipelineShape {
-  /// Packets per lane and row. An odd number keeps shared memory free of bank conflicts.
-  int packets;
-  /// Sweeps that one warp holds in its registers.
-  int levels;
-  /// Warps in the longest pipeline.
-  int stages;
-  /// Rows between barriers. They are unrolled, and at `levels + 1` no value changes its register.
-  int batch_rows;
-  /// Batches on their way from global memory.
-  int prefetch;
-  /// Warps in a block, which sets the registers that each may use.
-  int warps;
-
-  [[nodiscard]] constexpr int row_packets() const { return packets * warp_size; }
-  [[nodiscard]] constexpr int value_ring_rows(int used_stages) const {
-    return (prefetch + used_stages) * batch_rows;
-  }
-  /// Longer than the ring of values, because each stage lags `levels` rows behind the last.
-  [[nodiscard]] constexpr int field_ring_rows(int used_stages) const {
-    const int lag_batches = ((used_stages - 1) * levels + batch_rows - 1) / batch_rows;
-    return value_ring_rows(used_stages) + lag_batches * batch_rows;
-  }
-  [[nodiscard]] constexpr int shared_packets(int used_stages, int field_count) const {
-    return (value_ring_rows(used_stages) + field_count * field_ring_rows(used_stages)) *
-           row_packets();
-  }
-};
 
 /// One warp's part in sweeping a tile. The warps of a pipeline share a ring of rows in shared
 /// memory. In each turn they store the oldest batch of rows and load a new one in its place,
@@ -44,6 +15,8 @@ template <SweepRule Rule, PipelineShape Shape>
 class PipelineWarp {
   using T = typename Rule::Value;
   static constexpr int columns = Shape.packets * Packet<T>::size;
+  /// Where the last packet starts among a lane's cells.
+  static constexpr int last_packet = columns - Packet<T>::size;
   static constexpr int batch_rows = Shape.batch_rows;
   static constexpr int row_packets = Shape.row_packets();
   using Registers = Stage<Rule, columns, Shape.levels>;
@@ -58,14 +31,15 @@ class PipelineWarp {
         stages_(stages),
         first_row_(static_cast<int>(tile.rows.begin) - pass.geometry.depth),
         steps_(static_cast<int>(tile.rows.size()) + 2 * pass.geometry.depth),
-        first_column_(static_cast<int>(tile.columns.begin) - strip_overlap<T>(pass.geometry.depth)),
+        first_column_(place_strip(pass.geometry, static_cast<int>(tile.columns.begin))),
+        begin_column_(static_cast<int>(tile.columns.begin)),
         end_column_(static_cast<int>(tile.columns.end)) {}
 
   /// `barrier` is the number of a hardware barrier that only this pipeline uses.
   __device__ void run(const Rule& rule, int barrier) {
-    const unsigned moving_columns =
-        mask_of<columns>(pass_.geometry.moving_columns, first_column_ + lane_id() * columns);
-    const bool all_columns_move = __all_sync(all_lanes, moving_columns == full_mask<columns>);
+    const unsigned fixed_columns =
+        fixed_mask<columns>(pass_.geometry.moving_columns, first_column_ + lane_id() * columns);
+    const unsigned fixed_in_any_lane = __reduce_or_sync(all_lanes, fixed_columns);
     const int batches = (steps_ + batch_rows - 1) / batch_rows;
     // Earlier rows lie outside the region that the previous stages have made valid.
     const int first_batch = 2 * stage_ * Shape.levels / batch_rows;
@@ -91,13 +65,18 @@ class PipelineWarp {
       if (batch < first_batch || batch >= batches) continue;
       // The row that level 0 produces in the batch's first step.
       const int row = first_row_ + batch * batch_rows - stage_ * Shape.levels - 1;
-      if (all_columns_move && row_moves(row - Shape.levels + 1) &&
-          row_moves(row + batch_rows - 1)) {
+      const bool no_fixed_row = !meets_fixed_row(row - Shape.levels + 1, row + batch_rows - 1);
+      if (no_fixed_row && fixed_in_any_lane == 0) {
         sweep_batch(rule, registers, sweeping,
                     [](int /*i*/, int /*level*/, int /*j*/) { return true; });
+      } else if (last_packet > 0 && no_fixed_row &&
+                 (fixed_in_any_lane & full_mask<last_packet>) == 0) {
+        sweep_batch(rule, registers, sweeping, [&](int /*i*/, int /*level*/, int j) {
+          return j < last_packet || !has_bit(fixed_columns, j);
+        });
       } else {
         sweep_batch(rule, registers, sweeping, [&](int i, int level, int j) {
-          return has_bit(row_moves(row + i - level) ? moving_columns : 0U, j);
+          return has_bit(row_moves(row + i - level) ? ~fixed_columns : 0U, j);
         });
       }
       advance(sweeping);
@@ -111,11 +90,31 @@ class PipelineWarp {
     int field;
   };
 
+  /// The strip's first column. Nothing beyond a fixed column matters, so a strip that holds one
+  /// has room to shift until it falls into a lane's last packet. The others then need no test.
+  __device__ static int place_strip(const PassGeometry& geometry, int begin_column) {
+    const int first = begin_column - strip_overlap<T>(geometry.depth);
+    const auto lane_ending_at = [](Index fixed) {
+      return (fixed & -Packet<T>::size) - last_packet;
+    };
+    const Range moving = geometry.moving_columns;
+    if (moving.end < first + warp_size * columns) {
+      const auto east_lane = static_cast<int>(lane_ending_at(moving.end));
+      return east_lane - (east_lane - first + columns - 1) / columns * columns;
+    }
+    return static_cast<int>(max(Index{first}, lane_ending_at(moving.begin - 1)));
+  }
+
   __device__ static int advanced(int slot, int rows, int ring_rows) {
     return slot + rows >= ring_rows ? slot + rows - ring_rows : slot + rows;
   }
 
   __device__ bool row_moves(int row) const { return holds(pass_.geometry.moving_rows, row); }
+  __device__ bool meets_fixed_row(int first, int last) const {
+    const auto begin = static_cast<int>(pass_.geometry.moving_rows.begin);
+    const auto end = static_cast<int>(pass_.geometry.moving_rows.end);
+    return (first < begin && begin <= last + 1) || (first <= end && end <= last);
+  }
   __device__ Index pitch() const { return static_cast<int>(pass_.geometry.pitch); }
 
   __device__ Packet<T>* field_row(int slot, int field) const {
@@ -167,7 +166,7 @@ class PipelineWarp {
 
   __device__ void store(int step, int column, const Packet<T>* slot) const {
     const int depth = pass_.geometry.depth;
-    if (column < first_column_ + strip_overlap<T>(depth) || column >= end_column_) return;
+    if (column < begin_column_ || column >= end_column_) return;
     T* first = pass_.target + ((first_row_ + step - depth) * pitch() + column);
     const auto to = [&](int i) { return reinterpret_cast<Packet<T>*>(first + i * pitch()); };
     if (const int count = end_column_ - column; count < Packet<T>::size) {
@@ -209,6 +208,7 @@ class PipelineWarp {
   int first_row_;
   int steps_;
   int first_column_;
+  int begin_column_;
   int end_column_;
 };
 

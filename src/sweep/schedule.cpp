@@ -32,7 +32,7 @@ PassSchedule overlap_exchange(Index height, int depth, const UnitCounts& units) 
   const Index edge_units =
       std::max(units.exchange, ceil_div(units.device * edges_time, height + edges_time));
   if (2 * edge_units <= units.device) return split(height, depth, edge_units);
-  return {.edges = {}, .interior = {0, height}};
+  return undivided(height);
 }
 
 }  // namespace halogrid

@@ -15,12 +15,14 @@ struct PassSchedule {
   int edge_units = 0;
 };
 
+inline PassSchedule undivided(Index height) { return {.edges = {}, .interior = {0, height}}; }
+
 /// Counts of a GPU's multiprocessors.
 struct UnitCounts {
   Index device;
   /// See `Transport::units`.
   Index exchange;
-  /// See `SweepKernel::units_across`.
+  /// Those that take one tile from every strip of a pass, side by side.
   Index across;
 };
 

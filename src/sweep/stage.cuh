@@ -13,6 +13,14 @@ constexpr int strip_overlap(int depth) {
   return (depth + Packet<T>::size - 1) & -Packet<T>::size;
 }
 
+/// Bit i says whether `first + i` lies just outside `moving`. Only those cells need be held
+/// fixed, since they shield the moving ones from whatever happens further out.
+template <int Bits>
+__device__ unsigned fixed_mask(Range moving, int first) {
+  const auto bit = [&](Index i) { return i >= 0 && i < Bits ? 1U << static_cast<int>(i) : 0U; };
+  return bit(moving.begin - 1 - first) | bit(moving.end - first);
+}
+
 /// Carries a strip of columns through `Levels` sweeps in the registers of one warp. Each lane
 /// holds `Columns` adjacent cells. Rows enter from south to north, and each leaves `Levels` steps
 /// later. Every sweep spoils one more column at either end of the strip.

@@ -40,14 +40,9 @@ class Sweeper {
         first_(executor, grid),
         second_(executor, grid),
         geometry_(pass_geometry(grid, first_.field.pitch(), rim)),
-        schedule_{.edges = {}, .interior = {0, height_}} {
-    if (first_.halo.has_messages() && device_.info().is_gpu) {
-      schedule_ = overlap_exchange(height_, grid.depth,
-                                   {.device = device_.info().units,
-                                    .exchange = executor.transport.units(),
-                                    .across = kernel.units_across(geometry_)});
-    }
-  }
+        schedule_(first_.halo.has_messages()
+                      ? kernel.schedule(geometry_, height_, executor.transport.units())
+                      : undivided(height_)) {}
   Sweeper(const Sweeper&) = delete;
   Sweeper& operator=(const Sweeper&) = delete;
   ~Sweeper() = default;

@@ -119,6 +119,12 @@ def assert_same_bits(cases, results, reference):
             assert result["history"][name].tobytes() == values.tobytes(), case
 
 
+def assert_jobs_match(jobs, gpu, cpu, ranks=None):
+    results = [gpu.result(*jobs, ranks=ranks), cpu.result(*jobs)]
+    groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
+    assert_same_bits(jobs, *groups)
+
+
 @pytest.mark.parametrize("ranks", [1, 2, 3, 4, 5])
 def test_same_bits_for_any_rank_count(cases, run_cases, reference, ranks):
     assert_same_bits(cases, run_cases("cpu", ranks), reference)
@@ -168,9 +174,7 @@ def test_large_grids_with_overlapped_exchange_match_the_cpu(cpu, backend, ranks)
     for kind, periodic in [("equal-sides", "y"), ("rhs", "x"), ("diagonals", "xy")]:
         save(gpu.folder / f"{kind}.h5", oracle.random_system(kind, (4099, 1013), rng, periodic))
         jobs.append(f"jacobi --input {kind}.h5 --periodic {periodic} --sweeps 123")
-    results = [gpu.result(*jobs, ranks=ranks), cpu.result(*jobs)]
-    groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
-    assert_same_bits(jobs, *groups)
+    assert_jobs_match(jobs, gpu, cpu, ranks)
 
 
 @pytest.mark.gpu
@@ -180,19 +184,53 @@ def test_every_pipeline_kernel_matches_the_cpu(gpu, cpu, kind):
     rng = np.random.default_rng(8)
     jobs = []
     for periodic, shape, omega in [
-        ("", (1511, 1723), 1),
+        ("", (3511, 1723), 1),
         ("xy", (70001, 37), 0.7),
         ("x", (23, 110003), 1),
     ]:
         save(gpu.folder / f"in{periodic}.h5", oracle.random_system(kind, shape, rng, periodic))
         jobs += [
             f"jacobi --input in{periodic}.h5 --periodic {periodic or 'none'} --omega {omega} "
-            f"--precision {precision} --sweeps {2 * every - 7} --check-every {every}"
-            for precision, every in [("f32", 38), ("f64", 34)]
+            f"--precision {precision} --sweeps {sweeps} --check-every {every}"
+            for precision, sweeps, every in [("f32", 69, 38), ("f64", 63, 34)]
         ]
-    results = [runner.result(*jobs) for runner in (gpu, cpu)]
-    groups = [[result[group_name("jacobi", i)] for i in range(len(jobs))] for result in results]
-    assert_same_bits(jobs, *groups)
+    assert_jobs_match(jobs, gpu, cpu)
+
+
+@pytest.mark.gpu
+def test_large_patches_match_the_cpu(gpu, cpu):
+    """On an A100 or H100, each grid fits into the registers at once, but not as small patches."""
+    rng = np.random.default_rng(9)
+    jobs = []
+    for shape, periodic, omega in [
+        ((1709, 1723), "", 1),
+        ((1500, 1502), "xy", 0.8),
+        ((11003, 201), "y", 1),
+    ]:
+        name = f"{len(jobs)}.h5"
+        save(gpu.folder / name, oracle.random_system("equal-sides", shape, rng, periodic))
+        jobs.append(
+            f"jacobi --input {name} --periodic {periodic or 'none'} --omega {omega} "
+            "--precision f32 --sweeps 73 --check-every 40"
+        )
+    assert_jobs_match(jobs, gpu, cpu)
+
+
+@pytest.mark.gpu
+def test_large_patches_keep_the_rim_of_the_integer_stencil(gpu, cpu):
+    job = "stencil --nx 1703 --ny 1801 --steps 43"
+    assert np.array_equal(*(runner.result(job)["stencil"]["grid"] for runner in (gpu, cpu)))
+
+
+@pytest.mark.gpu
+def test_a_fixed_column_may_fall_anywhere_in_a_strip(gpu, cpu):
+    """Each cell of a lane, and both sides of the first strip's end."""
+    jobs = [
+        f"jacobi --problem laplace --nx {nx} --ny 25013 --sweeps 35 --precision {precision}"
+        for precision, widths in [("f32", range(342, 368, 5)), ("f64", [151, 152, 170, 171, 173])]
+        for nx in widths
+    ]
+    assert_jobs_match(jobs, gpu, cpu)
 
 
 @pytest.mark.gpu
