@@ -145,8 +145,29 @@ class Benchmark:
         print_head("Cores", "halogrid, GCell/s", "hypre, GCell/s", "Ratio")
         print_row(launcher[-1], f"{rate:.2f}", f"{hypre:.2f}", f"{rate / hypre:.1f}")
 
+    def start_up(self):
+        """A whole job on a tiny grid, against a program that only starts the libraries."""
+        if not (self.build / "bare_start").exists():
+            return
+
+        def timed(program, arguments):
+            return statistics.median(
+                seconds_for(lambda: self.output(program, arguments.split()))
+                for _ in range(self.options.runs)
+            )
+
+        job = f"--device gpu --summary-only {LAPLACE} --nx 64 --sweeps 1"
+        print_head("Seconds to start", "Bare", "halogrid", "Added")
+        for name, bare_arguments, options in [
+            ("MPI and CUDA", "", ""),
+            ("MPI, CUDA and NCCL", "nccl", "--loopback-halos"),
+        ]:
+            bare, own = timed("bare_start", bare_arguments), timed("halogrid", f"{options} {job}")
+            print_row(name, *(f"{seconds:.2f}" for seconds in (bare, own, own - bare)))
+
     def command(self):
         """Each step is the time that it adds to a command without it."""
+        self.start_up()
 
         def timed(arguments):
             words = ["-o", "out.h5", "--overwrite", *arguments.split()]
@@ -193,7 +214,7 @@ class Benchmark:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["gpu", "cpu", "command"])
+    parser.add_argument("parts", nargs="+", choices=["gpu", "cpu", "command", "start_up"])
     parser.add_argument("--build", type=Path, default=Path("build"), help="where the programs are")
     parser.add_argument("--only", default="", help="a regular expression for the GPU cases' names")
     parser.add_argument("--runs", type=int, default=3, help="runs of each case")
