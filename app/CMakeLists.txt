@@ -23,6 +23,8 @@ add_library(
   options.cpp
   problem_options.cpp
   progress.cpp
+  solve_command.cpp
+  solver_report.cpp
   stencil_command.cpp
   "${version_file}")
 add_dependencies(halogrid_app halogrid_version)

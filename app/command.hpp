@@ -74,6 +74,7 @@ struct Request {
 
 Command axpby_command();
 Command jacobi_command();
+Command solve_command();
 Command stencil_command();
 Command devices_command();
 

@@ -32,6 +32,23 @@ add_library(
   solver/jacobi.cpp
   solver/jacobi_cpu.cpp
   solver/structure.cpp
+  algebraic/coarse_level.cpp
+  algebraic/device_matrix.cpp
+  algebraic/ghosts.cpp
+  algebraic/hierarchy.cpp
+  algebraic/sparse_rows.cpp
+  algebraic/splitting.cpp
+  multigrid/algebraic_cycle.cpp
+  multigrid/coarse_grid.cpp
+  multigrid/cycle.cpp
+  solve/cycle_choice.cpp
+  solve/flux_system.cpp
+  solve/goal.cpp
+  solve/krylov.cpp
+  solve/loaded_system.cpp
+  solve/regions.cpp
+  solve/sealed_regions.cpp
+  solve/solver.cpp
   workloads/axpby.cpp
   workloads/axpby_cpu.cpp
   workloads/stencil.cpp)
@@ -43,8 +60,8 @@ target_compile_options(
                        "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>")
 target_link_libraries(
   halogrid_core
-  PUBLIC MPI::MPI_CXX fmt::fmt Threads::Threads
-  PRIVATE OpenMP::OpenMP_CXX PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
+  PUBLIC MPI::MPI_CXX fmt::fmt OpenMP::OpenMP_CXX Threads::Threads
+  PRIVATE PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
 
 if(HALOGRID_CUDA)
   target_sources(
@@ -55,6 +72,9 @@ if(HALOGRID_CUDA)
             grid/nccl_transport.cpp
             grid/peer_transport.cpp
             solver/jacobi_cuda.cu
+            algebraic/tasks.cu
+            multigrid/tasks.cu
+            solve/tasks.cu
             workloads/axpby_cuda.cu
             workloads/stencil_cuda.cu)
   # The static runtime loads the driver on demand, so the program starts without one.

@@ -17,6 +17,15 @@ struct Executor {
   /// For benchmarks: rows that a rank sends to itself go through the transport too.
   bool loopback_halos = false;
 
+  /// Collective. Null if this rank has no messages.
+  [[nodiscard]] std::unique_ptr<Channel> connect(Messages messages) const {
+    const bool takes_part = !messages.sends.empty() || !messages.receives.empty();
+    // A single rank need not start the transport.
+    if (world.size() == 1 && !takes_part) return nullptr;
+    std::unique_ptr<Channel> channel = transport.connect(std::move(messages));
+    return takes_part ? std::move(channel) : nullptr;
+  }
+
   /// Collective. Keeps a rank with little to do from running ahead and then past its deadline.
   void meet_at_mark() const {
     const Watchdog::Guard guard(watchdog, "the device, or another rank");

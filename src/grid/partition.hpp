@@ -27,6 +27,30 @@ class RowPartition {
     return {bounds_[at], bounds_[at + 1]};
   }
 
+  [[nodiscard]] Index total() const { return bounds_.back(); }
+
+  /// With `map(bound)` for each bound between the ranks.
+  template <class Map>
+  [[nodiscard]] RowPartition mapped(Map map) const {
+    std::vector<Index> bounds = bounds_;
+    for (Index& bound : bounds) bound = map(bound);
+    return RowPartition(std::move(bounds));
+  }
+
+  /// The number of ranks that have rows.
+  [[nodiscard]] int holders() const {
+    int count = 0;
+    for (int rank = 0; rank < ranks(); ++rank) count += rows(rank).empty() ? 0 : 1;
+    return count;
+  }
+
+  /// All rows, split evenly among the first `count` ranks, or given to the first if that is 0.
+  [[nodiscard]] RowPartition gathered(Index count) const {
+    RowPartition fewer = even(total(), static_cast<int>(std::max<Index>(count, 1)));
+    fewer.bounds_.resize(bounds_.size(), total());
+    return fewer;
+  }
+
   [[nodiscard]] int owner(Index row) const {
     return static_cast<int>(std::ranges::upper_bound(bounds_, row) - bounds_.begin()) - 1;
   }
@@ -42,15 +66,17 @@ struct Subgrid {
   int rank = 0;
   /// How many sweeps the halo lasts for; the same on every rank.
   int depth = 1;
+  /// The layers of cells beyond an axis that just ends. One holds boundary values for any depth.
+  int ring = 1;
 
   [[nodiscard]] Range global_rows() const { return partition.rows(rank); }
   [[nodiscard]] Index height() const { return global_rows().size(); }
   [[nodiscard]] Block own_cells() const { return {global_rows(), {0, shape.nx}}; }
+  [[nodiscard]] Block local_cells() const { return {{0, height()}, {0, shape.nx}}; }
 
-  /// Where an axis just ends, one layer of cells holds the boundary values for any depth.
-  [[nodiscard]] Index halo_columns() const { return shape.periodic_x ? depth : 1; }
+  [[nodiscard]] Index halo_columns() const { return shape.periodic_x ? depth : ring; }
   [[nodiscard]] Index halo_rows() const {
-    return shape.periodic_y || partition.ranks() > 1 ? depth : 1;
+    return shape.periodic_y || partition.ranks() > 1 ? depth : ring;
   }
 
   [[nodiscard]] Range stored_rows() const { return Range{0, height()}.grown(halo_rows()); }

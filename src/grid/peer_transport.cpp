@@ -28,6 +28,14 @@ struct Invitation {
   Index counter;
 };
 
+/// Adds an empty message for each peer that `others` has and `messages` lacks.
+void match_peers(std::vector<Message>& messages, const std::vector<Message>& others, void* memory) {
+  for (const Message& other : others) {
+    if (std::ranges::count(messages, other.peer, &Message::peer) == 0)
+      messages.push_back({.peer = other.peer, .data = memory, .bytes = 0});
+  }
+}
+
 /// Writes into the memory of peers on this host. Each peer must both send and receive.
 class PeerChannel final : public Channel {
  public:
@@ -155,7 +163,9 @@ class PeerTransport final : public Transport {
     Messages far{.allocation = messages.allocation,
                  .sends = take_far(messages.sends),
                  .receives = take_far(messages.receives)};
-    const bool has_far = !far.sends.empty();
+    match_peers(messages.sends, messages.receives, messages.allocation);
+    match_peers(messages.receives, messages.sends, messages.allocation);
+    const bool has_far = !far.sends.empty() || !far.receives.empty();
     std::unique_ptr<Channel> other_hosts;
     if (world_.max(has_far ? 1 : 0) > 0) other_hosts = nccl_->connect(std::move(far));
     return std::make_unique<PeerChannel>(world_, *placement_.device, watchdog_, messages,

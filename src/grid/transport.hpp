@@ -19,7 +19,7 @@ struct Message {
 
 /// Two ranks list the messages between them in the same order.
 struct Messages {
-  /// The start of the allocation that holds them all.
+  /// The start of the allocation that holds all that is received.
   void* allocation = nullptr;
   std::vector<Message> sends;
   std::vector<Message> receives;

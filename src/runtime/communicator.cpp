@@ -67,6 +67,43 @@ void Communicator::sum_in_place(std::span<std::uint64_t> values) const {
             "MPI_Allreduce");
 }
 
+void Communicator::sum_in_place(std::span<double> values) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                          MPI_SUM, handle_),
+            "MPI_Allreduce");
+}
+
+Communicator::Counts Communicator::counts_to_receive(const Counts& sent) const {
+  Counts received(sent.size());
+  constexpr int bytes = sizeof(Counts::value_type);
+  check_mpi(MPI_Alltoall(sent.data(), bytes, MPI_BYTE, received.data(), bytes, MPI_BYTE, handle_),
+            "MPI_Alltoall");
+  return received;
+}
+
+// MPI_Alltoallv counts in `int`, so it could not carry 2 GiB.
+void Communicator::trade(const void* values, const Counts& sent, void* arrived,
+                         const Counts& received, std::size_t value_bytes) const {
+  constexpr std::size_t piece_bytes = std::size_t{1} << 30U;
+  std::vector<MPI_Request> requests;
+  const auto post = [&](auto start, auto* data, const Counts& counts, const char* call) {
+    for (int peer = 0; peer < size_; ++peer) {
+      for (std::size_t left = counts[static_cast<std::size_t>(peer)] * value_bytes; left > 0;) {
+        const std::size_t bytes = std::min(left, piece_bytes);
+        check_mpi(start(data, static_cast<int>(bytes), MPI_BYTE, peer, 0, handle_,
+                        &requests.emplace_back()),
+                  call);
+        data += bytes;
+        left -= bytes;
+      }
+    }
+  };
+  post(MPI_Irecv, static_cast<std::byte*>(arrived), received, "MPI_Irecv");
+  post(MPI_Isend, static_cast<const std::byte*>(values), sent, "MPI_Isend");
+  check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+            "MPI_Waitall");
+}
+
 std::string Communicator::broadcast(std::string text, int root) const {
   auto length = static_cast<int>(text.size());
   check_mpi(MPI_Bcast(&length, 1, MPI_INT, root, handle_), "MPI_Bcast");

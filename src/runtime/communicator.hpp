@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -27,6 +28,9 @@ class MpiSession {
 /// Owns an MPI communicator. All but the accessors are collective, construction included.
 class Communicator {
  public:
+  /// A number for each rank.
+  using Counts = std::vector<std::size_t>;
+
   /// Duplicates `parent`, so that no message mixes with the caller's.
   explicit Communicator(MPI_Comm parent);
   ~Communicator();
@@ -44,6 +48,7 @@ class Communicator {
   void barrier() const;
   [[nodiscard]] double max(double value) const;
   void sum_in_place(std::span<std::uint64_t> values) const;
+  void sum_in_place(std::span<double> values) const;
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;
   [[nodiscard]] std::vector<std::string> all_gather(const std::string& text) const;
 
@@ -57,7 +62,34 @@ class Communicator {
     return values;
   }
 
+  /// Sends rank r the next `sent[r]` of `values`, and returns the `received[r]` that each rank
+  /// sends here, in rank order.
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  [[nodiscard]] std::vector<T> all_to_all(const std::vector<T>& values, const Counts& sent,
+                                          const Counts& received) const {
+    std::vector<T> arrived(std::reduce(received.begin(), received.end(), std::size_t{0}));
+    trade(values.data(), sent, arrived.data(), received, sizeof(T));
+    return arrived;
+  }
+
+  /// What each rank will send here, if this one sends `sent`.
+  [[nodiscard]] Counts counts_to_receive(const Counts& sent) const;
+
+  /// Every rank's `values`, one after another.
+  template <class T>
+  [[nodiscard]] std::vector<T> concatenate(const std::vector<T>& values) const {
+    std::vector<T> repeated;
+    for (int rank = 0; rank < size_; ++rank)
+      repeated.insert(repeated.end(), values.begin(), values.end());
+    const Counts sent(static_cast<std::size_t>(size_), values.size());
+    return all_to_all(repeated, sent, counts_to_receive(sent));
+  }
+
  private:
+  void trade(const void* values, const Counts& sent, void* arrived, const Counts& received,
+             std::size_t value_bytes) const;
+
   struct Adopt {};
   Communicator(Adopt /*tag*/, MPI_Comm handle);
 

@@ -1,0 +1,62 @@
+#include "algebraic/device_matrix.hpp"
+
+namespace halogrid::algebraic {
+namespace {
+
+Index outside_count(const Ghosts& ghosts) { return 1 + std::ssize(ghosts.local().foreign()); }
+
+Index bytes_for(const SparseRows& rows, const Ghosts& ghosts) {
+  const Index entries = std::ssize(rows.entries);
+  const Index sent = std::ssize(ghosts.wanted());
+  return Arena::bytes_for<Index>(rows.size() + 1) + Arena::bytes_for<std::int32_t>(entries) +
+         Arena::bytes_for<double>(entries) + Arena::bytes_for<double>(outside_count(ghosts)) +
+         Arena::bytes_for<Index>(sent) + Arena::bytes_for<double>(sent);
+}
+
+std::vector<Message> split_by_rank(double* values, const Communicator::Counts& counts) {
+  std::vector<Message> messages;
+  for (int rank = 0; const std::size_t count : counts) {
+    if (count > 0) messages.push_back({rank, values, static_cast<Index>(count) * size_of<double>});
+    values += count;
+    ++rank;
+  }
+  return messages;
+}
+
+}  // namespace
+
+DeviceMatrix::DeviceMatrix(const TaskSpace& space, const SparseRows& rows,
+                           const RowPartition& columns)
+    : DeviceMatrix(space, rows, Ghosts(space.executor.world, columns, {&rows})) {}
+
+DeviceMatrix::DeviceMatrix(const TaskSpace& space, const SparseRows& rows, const Ghosts& ghosts)
+    : run_(space),
+      arena_(space.executor.device, bytes_for(rows, ghosts)),
+      sent_(std::ssize(ghosts.wanted())),
+      sent_positions_(arena_.upload(ghosts.wanted())),
+      packed_(arena_.take<double>(sent_)) {
+  std::vector<std::int32_t> columns(rows.entries.size());
+  std::vector<double> values(rows.entries.size());
+  for (std::size_t k = 0; k < rows.entries.size(); ++k) {
+    columns[k] = static_cast<std::int32_t>(ghosts.local()(rows.entries[k].column));
+    values[k] = rows.entries[k].value;
+  }
+  auto* outside = arena_.take<double>(outside_count(ghosts));
+  view_ = {.starts = arena_.upload(rows.starts),
+           .columns = arena_.upload(columns),
+           .values = arena_.upload(values),
+           .own_columns = static_cast<std::int32_t>(ghosts.local().own().size()),
+           .outside = outside};
+  space.executor.device.synchronize(Stream::main);
+  channel_ = space.executor.connect({.allocation = arena_.allocation(),
+                                     .sends = split_by_rank(packed_, ghosts.sent()),
+                                     .receives = split_by_rank(outside + 1, ghosts.received())});
+}
+
+void DeviceMatrix::fetch_ghosts(const double* x) const {
+  if (!channel_) return;
+  run_(Pack{sent_positions_, x, packed_}, list_of(sent_));
+  channel_->exchange(Stream::main);
+}
+
+}  // namespace halogrid::algebraic

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "algebraic/jacobi_weights.hpp"
+#include "multigrid/stencil.hpp"
+#include "task/task.hpp"
+
+namespace halogrid {
+
+/// What the sweeps before and after a coarse correction have in common. All the fields have the
+/// stencil's pitch.
+template <class T, bool Corners>
+struct Smoothing {
+  using Value = T;
+
+  struct Cell {
+    Equation<T, Corners> equation;
+    T rhs;
+    T inverse;
+  };
+
+  Stencil<T> stencil;
+  const T* rhs;
+  T* draft;
+  T* result;
+  T first_weight;
+  T second_weight;
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE Index at(Index row, Index column) const {
+    return row * stencil.pitch + column;
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
+    const auto equation = stencil.template equation<Corners>(row, column);
+    T magnitudes = 0;
+    for_each_neighbour<Corners>(
+        [&](int dy, int dx) { magnitudes += std::abs(equation.coupling(dy, dx)); });
+    return {equation, rhs[at(row, column)], inverse_diagonal(equation.diagonal(), magnitudes)};
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE static T residual(const Cell& cell, Around<T> x) {
+    return cell.rhs - cell.equation.times(x);
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T advance(const Cell& cell, Around<T> x) const {
+    return x(0, 0) + second_weight * cell.inverse * residual(cell, x);
+  }
+};
+
+/// Two sweeps from 0 into `draft`, and their residual into `result`.
+template <class T, bool Corners>
+struct SmoothBefore : Smoothing<T, Corners> {
+  using Cell = typename Smoothing<T, Corners>::Cell;
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& cell, Index /*row*/,
+                                             Index /*column*/) const {
+    return this->first_weight * cell.inverse * cell.rhs;
+  }
+
+  HALOGRID_HOST_DEVICE void finish(const Cell& cell, Around<T> x, Index row, Index column) const {
+    this->draft[this->at(row, column)] = x(0, 0);
+    this->result[this->at(row, column)] = this->residual(cell, x);
+  }
+};
+
+/// Two sweeps from `draft` into `result`.
+template <class T, bool Corners>
+struct SmoothAfter : Smoothing<T, Corners> {
+  using Cell = typename Smoothing<T, Corners>::Cell;
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& /*cell*/, Index row, Index column) const {
+    return this->draft[this->at(row, column)];
+  }
+
+  HALOGRID_HOST_DEVICE void finish(const Cell& cell, Around<T> x, Index row, Index column) const {
+    const T swept = x(0, 0) + this->first_weight * cell.inverse * this->residual(cell, x);
+    // Interpolation may have given a dead cell a value.
+    this->result[this->at(row, column)] = static_cast<T>(cell.inverse != 0) * swept;
+  }
+};
+
+}  // namespace halogrid

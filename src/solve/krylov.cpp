@@ -1,0 +1,199 @@
+#include "solve/krylov.hpp"
+
+#include <cmath>
+#include <type_traits>
+
+#include "solve/krylov_tasks.hpp"
+
+namespace halogrid {
+namespace {
+
+/// In f64 the cycle shares the system's coefficients, and in conjugate gradients its residual too.
+template <class T>
+Level<T> finest_level(const TaskSpace& space, const FluxSystem& system) {
+  const Executor& executor = space.executor;
+  const Subgrid& grid = system.grid();
+  const LoadedSystem& fields = system.fields();
+  const Stencil<double>& stencil = system.view().stencil;
+  if constexpr (std::is_same_v<T, double>) {
+    std::vector<Field<double>> planes;
+    for (const Field<double>& plane : fields.coefficients) planes.push_back(plane.share());
+    return {executor, grid, stencil, std::move(planes),
+            stencil.symmetric ? fields.residual.share() : Field<double>(executor.device, grid)};
+  } else {
+    Level<T> level(executor, grid, {.corners = false, .symmetric = stencil.symmetric});
+    for (std::size_t i = 0; i < level.coefficients.size(); ++i) {
+      Runner<KrylovTasks>{space}(
+          Rescale<T>{fields.coefficients[i].plane(), 1, level.coefficients[i].plane()},
+          {grid.stored_rows(), grid.stored_columns()});
+    }
+    return level;
+  }
+}
+
+/// What the methods share. They see the residual times `scale_`, which keeps it in the range of
+/// `T`.
+template <class T>
+class Preconditioned : public Krylov {
+ public:
+  void restart(double norm) final {
+    system_.project_residual();
+    if (std::is_same_v<T, float>) scale_ = std::ldexp(1.0, -std::ilogb(system_.stored(norm)));
+    run(Rescale<T>{system_.view().residual, scale_, cycle_rhs()});
+    rho_ = 0;
+  }
+
+  [[nodiscard]] LevelCounts levels() const final { return cycle_->levels(); }
+
+ protected:
+  Preconditioned(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
+      : system_(system),
+        run_(space),
+        level_(finest_level<T>(space, system)),
+        cycle_(make_cycle(space, level_, algebraic_cells)) {}
+
+  template <class Task>
+  void run(const Task& task) const {
+    run_(task, level_.grid.local_cells());
+  }
+
+  template <class Task>
+  [[nodiscard]] double sum(const Task& task) const {
+    return run_.tally(task, level_.grid.local_cells()).value;
+  }
+
+  [[nodiscard]] const FineSystem& system() const { return system_.view(); }
+  [[nodiscard]] double scale() const { return scale_; }
+  [[nodiscard]] Plane<T> cycle_rhs() const { return level_.rhs.field.plane(); }
+  [[nodiscard]] const HaloField<T>& cycle_result() const { return level_.result; }
+  void precondition() const { cycle_->apply(); }
+
+  /// Returns the last step's value, or 0 after a restart.
+  double replace_rho(double rho) { return std::exchange(rho_, rho); }
+
+  /// Returns the dot product of the two.
+  double multiply(const HaloField<T>& direction, const Field<double>& product) const {
+    direction.halo.update();
+    return sum(Multiply<T>{system().stencil, direction.field.plane(), product.plane()});
+  }
+
+  Reading advance(double length, const HaloField<T>& direction, const Field<double>& product) {
+    const double x_factor = length / scale_ / system().unit;
+    const StepTally tally =
+        run_.tally(Advance<T>{system().x, direction.field.plane(), x_factor, system().residual,
+                              product.plane(), length / scale_, cycle_rhs(), scale_},
+                   level_.grid.local_cells());
+    Reading reading = system_.after_step(tally.residual, direction.field.plane(), x_factor);
+    reading.step = tally.largest_change;
+    return reading;
+  }
+
+ private:
+  FluxSystem& system_;
+  Runner<KrylovTasks> run_;
+  Level<T> level_;
+  std::unique_ptr<Cycle> cycle_;
+  double scale_ = 1;
+  double rho_ = 0;
+};
+
+template <class T>
+class ConjugateGradients final : public Preconditioned<T> {
+ public:
+  ConjugateGradients(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
+      : Preconditioned<T>(space, system, algebraic_cells),
+        direction_(space.executor, system.grid(), Field<T>(space.executor.device, system.grid())),
+        product_(product_field(space.executor.device, system.grid())) {}
+
+  std::variant<Reading, Breakdown> step() override {
+    this->precondition();
+    const Plane<T> preconditioned = this->cycle_result().field.plane();
+    const double rho = this->sum(Dot<T>{this->cycle_rhs(), preconditioned});
+    if (!std::isnormal(rho)) return Breakdown::division_by_zero;
+    const double last_rho = this->replace_rho(rho);
+    this->run(Conjugate<T>{preconditioned, static_cast<T>(last_rho == 0 ? 0 : rho / last_rho),
+                           direction_.field.plane()});
+    const double energy = this->multiply(direction_, product_);
+    if (energy < 0) return Breakdown::indefinite;
+    if (!std::isnormal(rho / energy)) return Breakdown::division_by_zero;
+    return this->advance(rho / energy, direction_, product_);
+  }
+
+ private:
+  /// The cycle's result is used up before the product is made.
+  [[nodiscard]] Field<double> product_field(Device& device, const Subgrid& grid) const {
+    if constexpr (std::is_same_v<T, double>) return this->cycle_result().field.share();
+    return {device, grid};
+  }
+
+  HaloField<T> direction_;
+  Field<double> product_;
+};
+
+/// Van der Vorst's method (SIAM J. Sci. Stat. Comput. 13, 1992). A step takes two cycles.
+template <class T>
+class BiCgStab final : public Preconditioned<T> {
+ public:
+  BiCgStab(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
+      : Preconditioned<T>(space, system, algebraic_cells),
+        direction_(space.executor.device, system.grid()),
+        first_product_(space.executor.device, system.grid()),
+        second_product_(space.executor.device, system.grid()) {}
+
+  std::variant<Reading, Breakdown> step() override {
+    const Plane<double> residual = this->system().residual;
+    const HaloField<T>& preconditioned = this->cycle_result();
+    const double rho = this->scale() * dot_with_shadow(residual);
+    const double last_rho = this->replace_rho(rho);
+    const double beta = last_rho == 0 || omega_ == 0 ? 0 : rho / last_rho * alpha_ / omega_;
+    this->run(Biconjugate<T>{this->cycle_rhs(), beta, omega_, first_product_.plane(),
+                             direction_.plane()});
+    this->precondition();
+    this->multiply(preconditioned, first_product_);
+    alpha_ = rho / dot_with_shadow(first_product_.plane());
+    if (!std::isnormal(alpha_)) return Breakdown::division_by_zero;
+    const Reading half_way = this->advance(alpha_, preconditioned, first_product_);
+
+    this->precondition();
+    this->multiply(preconditioned, second_product_);
+    const Plane<double> product = second_product_.plane();
+    omega_ = this->scale() * this->sum(Dot<double>{product, residual}) /
+             this->sum(Dot<double>{product, product});
+    if (!std::isnormal(omega_)) {
+      omega_ = 0;
+      return half_way;
+    }
+    Reading reading = this->advance(omega_, preconditioned, second_product_);
+    reading.step += half_way.step;
+    return reading;
+  }
+
+ private:
+  [[nodiscard]] double dot_with_shadow(Plane<double> values) const {
+    return this->sum(DotWithShadow{values, this->system().rows.begin});
+  }
+
+  Field<T> direction_;
+  Field<double> first_product_;
+  Field<double> second_product_;
+  double alpha_ = 0;
+  double omega_ = 0;
+};
+
+template <class T>
+std::unique_ptr<Krylov> make_in_precision(const TaskSpace& space, FluxSystem& system,
+                                          Index algebraic_cells) {
+  if (system.view().stencil.symmetric)
+    return std::make_unique<ConjugateGradients<T>>(space, system, algebraic_cells);
+  return std::make_unique<BiCgStab<T>>(space, system, algebraic_cells);
+}
+
+}  // namespace
+
+std::unique_ptr<Krylov> make_krylov(const TaskSpace& space, FluxSystem& system,
+                                    const CycleChoice& choice) {
+  return choice.single_precision ? make_in_precision<float>(space, system, choice.algebraic_cells)
+                                 : make_in_precision<double>(space, system, choice.algebraic_cells);
+}
+
+}  // namespace halogrid

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "multigrid/level.hpp"
+#include "problem/survey.hpp"
+#include "solve/fine_system.hpp"
+
+namespace halogrid {
+
+/// Powers of two that bring a system's numbers near 1.
+struct Scales {
+  Scales() = default;
+  /// Throws an InputError if the solution would be out of the range of f64.
+  Scales(const System& system, const Survey& survey);
+
+  /// For the coefficients and the rhs.
+  double rows = 1;
+  /// See `FineSystem::unit`.
+  double unit = 1;
+};
+
+/// A rank's share of a system on its device, as the input gives it.
+struct LoadedSystem {
+  /// Collective. A material's side conductances are scaled already; the fields are not.
+  LoadedSystem(const Executor& executor, const Subgrid& grid, const System& system,
+               const Survey& survey, const Scales& scales);
+
+  /// South, west, center, east and north: the order of `point_at`.
+  std::vector<Field<double>> coefficients;
+  Field<double> rhs;
+  HaloField<double> x;
+  Field<double> residual;
+  Arena fixed_faces;
+  FineSystem view;
+
+  /// For each side of a material: whether any of its faces has a fixed value, and its given inflow.
+  PerTerm<bool> has_fixed_faces;
+  PerTerm<double> given_inflows;
+  /// Where a material with no x0 starts from: its fixed value nearest to 0. The iteration then
+  /// spends no digits on a large common level.
+  double reference = 0;
+};
+
+}  // namespace halogrid

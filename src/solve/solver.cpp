@@ -1,0 +1,186 @@
+#include "solve/solver.hpp"
+
+#include "grid/capacity.hpp"
+#include "runtime/stopwatch.hpp"
+#include "solve/krylov.hpp"
+#include "solve/krylov_tasks.hpp"
+
+namespace halogrid {
+namespace {
+
+/// 160 bytes for each cell.
+constexpr Index fields_in_memory = 20;
+
+/// One solve. It goes in passes, each of which starts from the true residual.
+class Iteration {
+ public:
+  Iteration(const TaskSpace& space, FluxSystem& system, const SolveSettings& settings,
+            const SolveObserver& observe)
+      : space_(space),
+        system_(system),
+        settings_(settings),
+        observe_(observe),
+        measured_(system.measure()),
+        goal_(settings.tolerance, system.grid().shape, system.rhs_norm(), system.weakest_coupling(),
+              measured_),
+        choice_(first_cycle(system.grid().shape, system.contrast())) {
+    result_.history.push_back(measured_.norm);
+    result_.inflows = measured_.inflows;
+    result_.symmetric = system.view().stencil.symmetric;
+  }
+
+  /// Its set-up time is that of this rank's cycles.
+  SolveResult run() {
+    result_.imbalance = system_.unbalanced_sources();
+    result_.outcome = result_.imbalance ? SolveOutcome::unbalanced : iterate();
+    // Those who give a tolerance are told whether it was met.
+    if (settings_.tolerance && result_.outcome == SolveOutcome::out_of_iterations &&
+        goal_.within_tolerance(measured_))
+      result_.outcome = SolveOutcome::converged;
+    result_.relative_residual = goal_.relative(measured_.norm);
+    result_.tolerance = goal_.tolerance(measured_);
+    return std::move(result_);
+  }
+
+ private:
+  enum class PassEnd : std::uint8_t {
+    settled,
+    out_of_digits,
+    too_slow,
+    indefinite,
+    out_of_iterations
+  };
+
+  SolveOutcome iterate() {
+    if (measured_.norm <= measured_.rounding && goal_.within_tolerance(measured_) &&
+        settled(measured_))
+      return SolveOutcome::converged;
+
+    for (bool refining = false;;) {
+      const double norm_before = measured_.norm;
+      const PassEnd end = pass(refining);
+      measured_ = system_.measure();
+      result_.history.back() = measured_.norm;
+      if (end != PassEnd::settled || !refining) result_.inflows = measured_.inflows;
+
+      if (end == PassEnd::indefinite) return SolveOutcome::indefinite;
+      if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
+      if (end == PassEnd::too_slow) {
+        if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
+      } else if (end == PassEnd::settled) {
+        // A refinement starts so near the solution that its recurrences can be trusted.
+        if (goal_.within_tolerance(measured_) && (refining || goal_.inflows_settled(measured_)))
+          return SolveOutcome::converged;
+        if (refining && !(measured_.norm < norm_before / 2)) return why_stuck();
+      }
+      refining = end == PassEnd::settled;
+    }
+  }
+
+  [[nodiscard]] bool settled(const Reading& reading) const {
+    return goal_.solution_settled(reading) && goal_.inflows_settled(reading);
+  }
+
+  PassEnd pass(bool refining) {
+    if (measured_.norm == 0) return PassEnd::settled;
+    if (!krylov_) build_cycle();
+    krylov_->restart(measured_.norm);
+    const double aim = goal_.aim(measured_, refining);
+    Patience patience = is_last_cycle_ ? Patience(50, 2) : Patience(10, 30);
+    while (result_.iterations() < settings_.max_iterations) {
+      const std::variant<Reading, Breakdown> step = krylov_->step();
+      if (const Breakdown* breakdown = std::get_if<Breakdown>(&step))
+        return *breakdown == Breakdown::indefinite ? PassEnd::indefinite : PassEnd::too_slow;
+      const auto& reading = std::get<Reading>(step);
+      result_.history.push_back(reading.norm);
+      result_.inflows = reading.inflows;
+      observe_(result_.iterations(), goal_.relative(reading.norm));
+
+      if (std::hypot(reading.norm, reading.pinned) <= aim && settled(reading))
+        return PassEnd::settled;
+      if (reading.norm < 1e-22 * measured_.norm) return PassEnd::out_of_digits;
+      if (!patience.lasts_after(reading.norm)) return PassEnd::too_slow;
+    }
+    return PassEnd::out_of_iterations;
+  }
+
+  void build_cycle() {
+    const Stopwatch stopwatch;
+    krylov_ = make_krylov(space_, system_, choice_);
+    space_.executor.synchronize();
+    result_.setup_seconds += stopwatch.seconds();
+    result_.single_precision = choice_.single_precision;
+    result_.levels = krylov_->levels();
+    is_last_cycle_ = is_last_cycle_ || result_.levels.grid == 0;
+  }
+
+  /// Prepares another pass after one that was too slow, or says why there is none.
+  std::optional<SolveOutcome> strengthen() {
+    if (is_last_cycle_ || !std::isfinite(measured_.norm))
+      return result_.levels.grid > 0 && is_last_cycle_ ? SolveOutcome::stalled_for_memory
+                                                       : SolveOutcome::stalled;
+    krylov_.reset();
+    const std::optional<CycleChoice> stronger =
+        stronger_cycle(space_.executor, system_.grid().shape, choice_);
+    is_last_cycle_ = !stronger;
+    choice_ = stronger.value_or(choice_);
+    return std::nullopt;
+  }
+
+  /// The recurrence has converged, but the true residual does not follow it.
+  SolveOutcome why_stuck() {
+    result_.imbalance = system_.trapped_residual(measured_);
+    return result_.imbalance ? SolveOutcome::unbalanced : SolveOutcome::beyond_precision;
+  }
+
+  const TaskSpace& space_;
+  FluxSystem& system_;
+  const SolveSettings& settings_;
+  const SolveObserver& observe_;
+  /// The last true reading.
+  Reading measured_;
+  Goal goal_;
+  CycleChoice choice_;
+  bool is_last_cycle_ = false;
+  std::unique_ptr<Krylov> krylov_;
+  SolveResult result_;
+};
+
+}  // namespace
+
+SolvePlan::SolvePlan(const Executor& executor, const System& system, const SolveSettings& wanted)
+    : settings(wanted),
+      grid(level_grid(system.shape(), RowPartition::even(system.shape().ny, executor.world.size()),
+                      executor.world.rank())) {
+  require_memory(executor, fields_in_memory * Field<double>::bytes(grid), describe(grid.shape));
+  survey = survey_system(executor.world, system);
+  agree(executor.world, [&] { scales = Scales(system, survey); });
+
+  warm_up_cycles(executor.device);
+  Runner<KrylovTasks>::warm_up(executor.device);
+  Runner<RegionTasks>::warm_up(executor.device);
+  Runner<SystemTasks>::warm_up(executor.device);
+}
+
+Solver::Solver(const Executor& executor, const System& system, const SolvePlan& plan)
+    : plan_(plan),
+      space_(executor),
+      loaded_(executor, plan.grid, system, plan.survey, plan.scales) {}
+
+SolveResult Solver::run(const SolveObserver& observe) {
+  const Communicator& world = space_.executor.world;
+  world.barrier();
+  const Stopwatch stopwatch;
+  FluxSystem system(space_, plan_.grid, loaded_, plan_.scales);
+  const double preparation_seconds = stopwatch.seconds();
+  Iteration iteration(space_, system, plan_.settings, observe);
+  SolveResult result = iteration.run();
+  space_.executor.synchronize();
+
+  const double all_seconds = world.max(stopwatch.seconds());
+  result.setup_seconds = world.max(preparation_seconds + result.setup_seconds);
+  result.solve_seconds = all_seconds - result.setup_seconds;
+  return result;
+}
+
+}  // namespace halogrid
