@@ -10,19 +10,19 @@ Goal::Goal(std::optional<double> tolerance, const GridShape& shape, double rhs_n
       reference_norm_(rhs_norm > 0 ? rhs_norm : start.norm),
       weakest_coupling_(weakest_coupling),
       longest_path_(static_cast<double>(shape.nx + shape.ny)),
-      accuracy_(std::max(1000 * tolerance.value_or(default_tolerance), 1e-9)),
+      accuracy_(std::max(1000 * wanted(), 1e-9)),
       // With no rhs, x and its range may tend to 0.
       least_scale_(rhs_norm > 0 ? 0 : 1e-3 * start.level) {}
 
 double Goal::tolerance(const Reading& measured) const {
-  return given_tolerance_.value_or(std::clamp(relative(measured.rounding), default_tolerance, 1.0));
+  if (given_tolerance_ || relative(measured.norm) <= default_tolerance) return wanted();
+ return std::clamp(relative(measured.rounding), default_tolerance, 1.0);
 }
 
 double Goal::aim(const Reading& measured, bool refining) const {
   // A refinement leaves room for the rounding that made it necessary.
-  const double wanted =
-      given_tolerance_.value_or(default_tolerance) * reference_norm_ / (refining ? 4 : 1);
-  return std::max({wanted, measured.rounding / 100, measured.norm * 1e-16});
+  const double norm = wanted() * reference_norm_ / (refining ? 4 : 1);
+  return std::max({norm, measured.rounding / 20, measured.norm * 1e-16});
 }
 
 double Goal::scale_of_x(const Reading& reading) const {

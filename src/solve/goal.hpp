@@ -41,7 +41,10 @@ class Goal {
     return norm == 0 ? 0 : norm / reference_norm_;
   }
 
-  /// The user's; else the default, or what rounding allows if that is more.
+  /// The user's tolerance, or the default.
+[[nodiscard]] double wanted() const { return given_tolerance_.value_or(default_tolerance); }
+
+/// The same, but a default that is not met rises to what rounding allows.
   [[nodiscard]] double tolerance(const Reading& measured) const;
   [[nodiscard]] bool within_tolerance(const Reading& measured) const {
     return relative(measured.norm) <= tolerance(measured);

@@ -5,7 +5,8 @@
 
 #include "problem/material.hpp"
 #include "problem/sides.hpp"
-#include "problem/slab.hpp"
+#include "problem/piece_reader.hpp"
+#include "problem/block_arrays.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {
@@ -17,27 +18,31 @@ double scale_for(double size) { return std::ldexp(1.0, -std::ilogb(size)); }
 
 void load_fields(Device& device, const Subgrid& grid, const System& system, bool has_start,
                  LoadedSystem& loaded) {
+  std::vector<std::pair<Term, Field<double>*>> targets{{Term::rhs, &loaded.rhs}};
+  for (std::size_t i = 0; i < stencil_terms.size(); ++i)
+    targets.emplace_back(stencil_terms[i], &loaded.coefficients[i]);
+  if (has_start) targets.emplace_back(Term::start, &loaded.x.field);
+
+  PieceReader reader(system);
+  const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
   // One half is filled while the other is on its way.
-  const Buffer<double> staging(device, 2 * slab_cells, Memory::host);
-  Index half = 0;
-  const Material* material = system.material();
-  for_each_slab_in_panels(grid.own_cells(), system.panel_columns(), [&](const Block& block) {
-    const auto load = [&](Term term, Field<double>& field) {
-      half = 1 - half;
-      const std::span values(staging.data() + half * slab_cells,
-                             static_cast<std::size_t>(block.cells()));
-      if (material != nullptr && term == Term::rhs) {
-        material->read_source(block, values);
-      } else {
-        system.read(term, block, values);
-      }
+  const Buffer<double> staging(device, 2 * capacity, Memory::host);
+  Index turn = 0;
+  reader.for_each_batch(grid.own_cells(), [&](const Block& block) {
+    for (const auto& target : targets) {
+      double* half = staging.data() + turn++ % 2 * capacity;
+      reader.for_each_piece(block, [&](std::size_t /*thread*/, Slab& /*slab*/, const Block& piece) {
+        const std::span values(half + position_in(block, piece.rows.begin, piece.columns.begin),
+                               static_cast<std::size_t>(piece.cells()));
+        if (system.material() != nullptr && target.first == Term::rhs) {
+          system.material()->read_source(piece, values);
+        } else {
+          system.read(target.first, piece, values);
+        }
+      });
       device.synchronize(Stream::main);
-      field.upload(block, values.data());
-    };
-    for (std::size_t i = 0; i < stencil_terms.size(); ++i)
-      load(stencil_terms[i], loaded.coefficients[i]);
-    load(Term::rhs, loaded.rhs);
-    if (has_start) load(Term::start, loaded.x.field);
+      target.second->upload(block, half);
+    }
   });
   device.synchronize(Stream::main);
 }

@@ -68,9 +68,7 @@ class Iteration {
       if (end == PassEnd::too_slow) {
         if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
       } else if (end == PassEnd::settled) {
-        // A refinement starts so near the solution that its recurrences can be trusted.
-        if (goal_.within_tolerance(measured_) && (refining || goal_.inflows_settled(measured_)))
-          return SolveOutcome::converged;
+        if (is_good(refining)) return SolveOutcome::converged;
         if (refining && !(measured_.norm < norm_before / 2)) return why_stuck();
       }
       refining = end == PassEnd::settled;
@@ -79,6 +77,13 @@ class Iteration {
 
   [[nodiscard]] bool settled(const Reading& reading) const {
     return goal_.solution_settled(reading) && goal_.inflows_settled(reading);
+  }
+
+  /// Only a refinement may plead rounding. It starts so near the solution that its recurrences for
+  /// the inflows can be trusted.
+  [[nodiscard]] bool is_good(bool refined) const {
+    if (refined) return goal_.within_tolerance(measured_);
+    return goal_.relative(measured_.norm) <= goal_.wanted() && goal_.inflows_settled(measured_);
   }
 
   PassEnd pass(bool refining) {
