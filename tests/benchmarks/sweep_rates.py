@@ -1,0 +1,107 @@
+"""The rates of `jacobi`, `axpby` and `stencil`."""
+
+import json
+import re
+import statistics
+
+import h5py
+import numpy as np
+from measuring import print_head, print_row
+
+SIDE = 16382
+LAPLACE = "jacobi --problem laplace"
+EIGHTH = f"{LAPLACE} --nx {SIDE} --ny 2048 --sweeps 5000"
+
+# Name, arguments, and the baseline or earlier case to compare with. {...} is one of INPUTS.
+GPU_CASES = [
+    ("axpby, 2 GiB", "axpby --size 2GiB", "geam 2GiB"),
+    ("axpby, 1 MiB", "axpby --size 1MiB --repetitions 10000", "geam 1MiB"),
+    ("laplace", f"{LAPLACE} --nx {SIDE}", ""),
+    ("dense start", "jacobi --input {dense} --periodic y --sweeps 1000", "laplace"),
+    ("rhs field", "jacobi --input {rhs} --sweeps 1000", "laplace"),
+    ("five diagonals", "jacobi --input {diagonals} --sweeps 1000", "plain five diagonals"),
+    ("omega 0.8", f"{LAPLACE} --nx {SIDE} --omega 0.8", "laplace"),
+    ("unequal coefficients", "jacobi --input {unequal} --sweeps 1000", "laplace"),
+    ("periodic in x and y", "jacobi --input {dense} --periodic xy --sweeps 1000", "laplace"),
+    ("16411 rows of 16381", f"{LAPLACE} --nx 16381 --ny 16411", "laplace"),
+    ("10120 x 10120", f"{LAPLACE} --nx 10120", ""),
+    ("200000 rows of 512", f"{LAPLACE} --nx 512 --ny 200000", "10120 x 10120"),
+    ("512 rows of 200000", f"{LAPLACE} --nx 200000 --ny 512", "10120 x 10120"),
+    ("2046 x 2046", f"{LAPLACE} --nx 2046 --sweeps 10000", ""),
+    ("510 x 510", f"{LAPLACE} --nx 510 --sweeps 10000", ""),
+    ("a check every sweep", f"{LAPLACE} --nx {SIDE} --check-every 1 --sweeps 200", ""),
+    ("2048 rows", EIGHTH, ""),
+    ("2048 rows over NCCL", f"{EIGHTH} --loopback-halos", "2048 rows"),
+]
+
+# A pair is the range of a dense random array.
+EQUAL = dict(center=4.0, west=-1.0, east=-1.0, south=-1.0, north=-1.0, rhs=0.0)
+INPUTS = {
+    "dense": EQUAL | {"x0": (-1, 1)},
+    "unequal": EQUAL | {"west": -1.2, "east": -0.8, "x0": (-1, 1)},
+    "rhs": EQUAL | {"rhs": (-1, 1)},
+    "diagonals": dict.fromkeys(EQUAL, (-1, -0.9)) | {"center": (4, 4.1), "rhs": (-1, 1)},
+}
+
+
+def write_input(path, terms, side=SIDE):
+    rng = np.random.default_rng(1)
+    with h5py.File(path, "w") as file:
+        for name, term in terms.items():
+            if not isinstance(term, tuple):
+                file[name] = term
+                continue
+            # One block of random rows, repeated, in single precision: that is quick to write.
+            block = rng.uniform(*term, (1009, side)).astype(np.float32)
+            dataset = file.create_dataset(name, (side, side), np.float32)
+            for row in range(0, side, len(block)):
+                dataset[row : row + len(block)] = block[: side - row]
+
+
+def ratio(rate, other):
+    return f"{rate / other:.2f} x {other:,.0f}" if other else ""
+
+
+def median_rate(bench, options, arguments, launcher=()):
+    for name in re.findall(r"{(\w+)}", arguments):
+        if not (bench.folder / name).exists():
+            write_input(bench.folder / name, INPUTS[name])
+    groups = bench.groups(options, [word.strip("{}") for word in arguments.split()], launcher)
+    return statistics.median(
+        g.get("gcells_per_second") or g["gbytes_per_second"][0] for g in groups
+    )
+
+
+def gpu(bench):
+    print(bench.output("halogrid", ["devices", "--device", "gpu"]), end="")
+    known = json.loads(bench.output("gpu_baselines"))
+    print_head("GB/s or GCell/s", "f32", "f64", "Against", "f32", "f64")
+    for name, arguments, against in GPU_CASES:
+        if not re.search(bench.options.only, name):
+            continue
+        rates = [known["f32"], known["f64"]]
+        for precision in ("f32", "f64"):
+            known[precision][name] = median_rate(
+                bench, f"--device gpu --precision {precision}", arguments
+            )
+        own = [f"{r[name]:,.0f}" for r in rates]
+        print_row(name, *own, against, *(ratio(r[name], r.get(against)) for r in rates))
+    rate = median_rate(bench, "--device gpu", "stencil --nx 16384")
+    print_row(
+        "stencil, in u32",
+        f"{rate:,.0f}",
+        "",
+        "plain stencil",
+        ratio(rate, known["u32"]["plain stencil"]),
+        "",
+    )
+
+
+def cpu(bench):
+    launcher = bench.cpu_launcher
+    hypre = float(bench.output("hypre_jacobi", launcher=launcher))
+    rate = median_rate(
+        bench, "--device cpu", "jacobi --problem poisson --nx 4096 --sweeps 100", launcher
+    )
+    print_head("Cores", "halogrid, GCell/s", "hypre, GCell/s", "Ratio")
+    print_row(launcher[-1], f"{rate:.2f}", f"{hypre:.2f}", f"{rate / hypre:.1f}")
