@@ -8,15 +8,10 @@
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
 #include "solver/jacobi.hpp"
+#include "solver_report.hpp"
 
 namespace halogrid::app {
 namespace {
-
-double parse_tolerance(const std::string& text) {
-  const double tolerance = parse_real(text);
-  if (tolerance > 0) return tolerance;
-  throw InputError("{} is not above 0", text);
-}
 
 double parse_omega(const std::string& text) {
   const double omega = parse_real(text);
@@ -35,11 +30,6 @@ JacobiSettings parse_settings(const Options& options) {
   settings.sweeps = options.text("problem") == "ones" ? 4 : 1000;
   return settings;
 }
-
-struct Verdict {
-  std::string status;
-  std::string text;
-};
 
 Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings,
                    bool single_precision) {
@@ -135,10 +125,8 @@ class JacobiWorkload final : public Workload {
       JacobiProgress progress(executor.world, group, system_->shape(), settings_);
       return jacobi.run(std::ref(progress));
     }();
-    if (!context.summary_only) {
-      file.write_field({group + "/solution", "units of rhs / units of center"}, plan_->grid,
-                       jacobi.solution());
-    }
+    if (!context.summary_only)
+      file.write_field(solution_dataset(group), plan_->grid, jacobi.solution());
     Report report = make_report(group, std::move(result));
     if (const Material* material = system_->material()) {
       const Inflows inflows = side_inflows(executor, *material, plan_->grid, jacobi.solution());
@@ -155,33 +143,26 @@ class JacobiWorkload final : public Workload {
     const Verdict verdict = verdict_of(result, settings_, std::is_same_v<T, float>);
     const double rate = gcells_per_second(shape, result.iterations, result.seconds);
 
-    Report report;
-    report.record.attributes = {
-        {"status", verdict.status},
-        {"seconds", result.seconds},
-        {"iterations", result.iterations},
-        {"relative_residual", result.relative_residual},
-        {"tolerance", settings_.tolerance.value_or(std::numeric_limits<double>::quiet_NaN())},
-        {"converged", result.outcome == Outcome::converged},
-        {"gcells_per_second", rate},
-        {"problem", system_->name()},
-        {"nx", shape.nx},
-        {"ny", shape.ny},
-        {"periodic", periodic_axes(shape)},
-        {"precision", precision_name<T>()},
-        {"omega", structure.omega},
-        {"kernel", structure.description()},
-        {"sweeps_per_pass", Index{plan_->grid.depth}}};
-    report.record.details.push_back(
-        {"history/iteration", "sweeps", std::move(result.history_iterations)});
-    report.record.details.push_back(
-        {"history/residual_norm", "units of rhs", std::move(result.history_norms)});
+    Report report = solver_report(
+        *system_,
+        {.verdict = verdict,
+         .seconds = result.seconds,
+         .relative_residual = result.relative_residual,
+         .tolerance = settings_.tolerance.value_or(std::numeric_limits<double>::quiet_NaN()),
+         .converged = result.outcome == Outcome::converged,
+         .history_iterations = std::move(result.history_iterations),
+         .history_norms = std::move(result.history_norms)});
+    report.record.attributes.insert(report.record.attributes.end(),
+                                    {{"gcells_per_second", rate},
+                                     {"precision", precision_name<T>()},
+                                     {"omega", structure.omega},
+                                     {"kernel", structure.description()},
+                                     {"sweeps_per_pass", Index{plan_->grid.depth}}});
     report.summary = fmt::format(
         "{}: {}, nx {}, ny {}, {}, omega {}, {}\n  {} sweeps in {}: {:.1f} GCell/s\n  {}\n", group,
         system_->name(), shape.nx, shape.ny, precision_name<T>(), structure.omega,
         structure.description(), result.iterations, format_duration(result.seconds), rate,
         verdict.text);
-    if (verdict.status != "ok") report.failure = verdict.text;
     return report;
   }
 

@@ -9,14 +9,14 @@ source "$(dirname "$0")/../jobscripts/setup.sh"
 find_python() {
   local candidate
   for candidate in python3 /usr/bin/python3; do
-    "$candidate" -c 'import h5py, numpy, pytest' 2>/dev/null && echo "$candidate" && return
+    "$candidate" -c 'import h5py, pytest, scipy' 2>/dev/null && echo "$candidate" && return
   done
   return 1
 }
 
 build_packages+=("${test_packages[@]}")
 set_up_and_build -DHALOGRID_TESTS=ON
-find_python >/dev/null || install_packages python3-h5py python3-numpy python3-pytest
+find_python >/dev/null || install_packages python3-h5py python3-pytest python3-scipy
 
 ctest --test-dir "$build" --output-on-failure
 cd "$root"

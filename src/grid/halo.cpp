@@ -33,10 +33,7 @@ Halo::Halo(const Executor& executor, const Subgrid& grid, void* allocation, void
       messages.receives.push_back({transfer.from_rank, at(transfer.to_row, west), bytes});
   }
 
-  if (executor.world.size() == 1 && messages.sends.empty()) return;
-  const bool takes_part = !messages.sends.empty();
-  channel_ = executor.transport.connect(std::move(messages));
-  if (!takes_part) channel_.reset();
+  channel_ = executor.connect(std::move(messages));
 }
 
 void Halo::wrap_columns(Range rows, Stream stream) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include "grid/halo.hpp"
 
@@ -9,6 +10,8 @@ namespace halogrid {
 /// A field whose halo is brought up to date again and again. Constructing it is collective.
 template <class T>
 struct HaloField {
+  HaloField(const Executor& executor, const Subgrid& grid)
+      : HaloField(executor, grid, Field<T>(executor.device, grid)) {}
   HaloField(const Executor& executor, const Subgrid& grid, Field<T> values)
       : field(std::move(values)), halo(executor, grid, field) {}
 
@@ -22,6 +25,12 @@ void update_halo(const Executor& executor, const Subgrid& grid, const Field<T>& 
   const Halo halo(executor, grid, field);
   halo.update();
   if (halo.has_messages()) executor.synchronize();
+}
+
+template <class T>
+void update_halos(const Executor& executor, const Subgrid& grid,
+                  const std::vector<Field<T>>& fields) {
+  for (const Field<T>& field : fields) update_halo(executor, grid, field);
 }
 
 }  // namespace halogrid

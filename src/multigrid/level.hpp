@@ -12,13 +12,6 @@ inline Subgrid level_grid(const GridShape& shape, RowPartition partition, int ra
   return {.shape = shape, .partition = std::move(partition), .rank = rank, .depth = 3, .ring = 3};
 }
 
-/// Collective. For fields that are written once.
-template <class T>
-void update_halos(const Executor& executor, const Subgrid& grid,
-                  const std::vector<Field<T>>& fields) {
-  for (const Field<T>& field : fields) update_halo(executor, grid, field);
-}
-
 struct StencilForm {
   bool corners = false;
   bool symmetric = false;
@@ -43,8 +36,8 @@ struct Level {
         stencil(given),
         coefficients(std::move(planes)),
         rhs(executor, on, std::move(given_rhs)),
-        draft(executor, on, Field<T>(executor.device, on)),
-        result(executor, on, Field<T>(executor.device, on)) {}
+        draft(executor, on),
+        result(executor, on) {}
 
   [[nodiscard]] StencilForm form() const { return {stencil.has_corners(), stencil.symmetric}; }
 

@@ -15,7 +15,8 @@ struct Smoothing {
   struct Cell {
     Equation<T, Corners> equation;
     T rhs;
-    T inverse;
+    T draft;
+    T inverse = 0;
   };
 
   Stencil<T> stencil;
@@ -29,12 +30,16 @@ struct Smoothing {
     return row * stencil.pitch + column;
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
-    const auto equation = stencil.template equation<Corners>(row, column);
+  [[nodiscard]] HALOGRID_HOST_DEVICE Cell load_with(T start, Index row, Index column) const {
+    return {stencil.template equation<Corners>(row, column), rhs[at(row, column)], start};
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE static Cell prepare(Cell cell) {
     T magnitudes = 0;
     for_each_neighbour<Corners>(
-        [&](int dy, int dx) { magnitudes += std::abs(equation.coupling(dy, dx)); });
-    return {equation, rhs[at(row, column)], inverse_diagonal(equation.diagonal(), magnitudes)};
+        [&](int dy, int dx) { magnitudes += std::abs(cell.equation.coupling(dy, dx)); });
+    cell.inverse = inverse_diagonal(cell.equation.diagonal(), magnitudes);
+    return cell;
   }
 
   [[nodiscard]] HALOGRID_HOST_DEVICE static T residual(const Cell& cell, Around<T> x) {
@@ -51,8 +56,11 @@ template <class T, bool Corners>
 struct SmoothBefore : Smoothing<T, Corners> {
   using Cell = typename Smoothing<T, Corners>::Cell;
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& cell, Index /*row*/,
-                                             Index /*column*/) const {
+  [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
+    return this->load_with(0, row, column);
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& cell) const {
     return this->first_weight * cell.inverse * cell.rhs;
   }
 
@@ -67,9 +75,11 @@ template <class T, bool Corners>
 struct SmoothAfter : Smoothing<T, Corners> {
   using Cell = typename Smoothing<T, Corners>::Cell;
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& /*cell*/, Index row, Index column) const {
-    return this->draft[this->at(row, column)];
+  [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
+    return this->load_with(this->draft[this->at(row, column)], row, column);
   }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE static T start(const Cell& cell) { return cell.draft; }
 
   HALOGRID_HOST_DEVICE void finish(const Cell& cell, Around<T> x, Index row, Index column) const {
     const T swept = x(0, 0) + this->first_weight * cell.inverse * this->residual(cell, x);

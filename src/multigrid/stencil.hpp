@@ -7,8 +7,7 @@
 #include "runtime/index.hpp"
 
 // Every operator is kept in flux form,
-//     (A x)[cell] = leak x[cell] + the sum over its neighbours of coupling (x[cell] -
-//     x[neighbour]),
+//     (A x)[cell] = leak x[cell] + the sum over neighbours of coupling (x[cell] - x[neighbour]),
 // where rounding a coefficient cannot make or lose flow, however high the contrast. Nothing couples
 // to the ring around the grid. A cell with no coupling and no leak is dead: its value stays 0.
 

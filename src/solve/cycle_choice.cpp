@@ -8,8 +8,9 @@
 
 namespace halogrid {
 
-CycleChoice first_cycle(const GridShape& shape, double contrast) {
-  constexpr Index algebraic_cells = 5000;
+CycleChoice first_cycle(const GridShape& shape, double contrast, bool has_walls) {
+  // Only a smooth system loses nothing on the smallest grids.
+  const Index algebraic_cells = has_walls || contrast > 1e3 ? 5000 : 300;
   // Rounding a smooth correction to f32 roughens it, and where the conductivity is highest that
   // costs more energy than the correction has.
   const auto length = static_cast<double>(std::max(shape.nx, shape.ny));

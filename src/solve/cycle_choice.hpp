@@ -18,7 +18,7 @@ struct CycleChoice {
 };
 
 /// `contrast` is the greatest ratio of two like coefficients.
-CycleChoice first_cycle(const GridShape& shape, double contrast);
+CycleChoice first_cycle(const GridShape& shape, double contrast, bool has_walls);
 
 /// Collective. Nothing if `last` is algebraic throughout, or if there is not enough memory.
 std::optional<CycleChoice> stronger_cycle(const Executor& executor, const GridShape& shape,

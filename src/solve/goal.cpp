@@ -16,7 +16,7 @@ Goal::Goal(std::optional<double> tolerance, const GridShape& shape, double rhs_n
 
 double Goal::tolerance(const Reading& measured) const {
   if (given_tolerance_ || relative(measured.norm) <= default_tolerance) return wanted();
- return std::clamp(relative(measured.rounding), default_tolerance, 1.0);
+  return std::clamp(relative(measured.rounding), default_tolerance, 1.0);
 }
 
 double Goal::aim(const Reading& measured, bool refining) const {

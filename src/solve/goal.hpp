@@ -42,9 +42,9 @@ class Goal {
   }
 
   /// The user's tolerance, or the default.
-[[nodiscard]] double wanted() const { return given_tolerance_.value_or(default_tolerance); }
+  [[nodiscard]] double wanted() const { return given_tolerance_.value_or(default_tolerance); }
 
-/// The same, but a default that is not met rises to what rounding allows.
+  /// The same, but a default that is not met rises to what rounding allows.
   [[nodiscard]] double tolerance(const Reading& measured) const;
   [[nodiscard]] bool within_tolerance(const Reading& measured) const {
     return relative(measured.norm) <= tolerance(measured);

@@ -102,7 +102,7 @@ class ConjugateGradients final : public Preconditioned<T> {
  public:
   ConjugateGradients(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
       : Preconditioned<T>(space, system, algebraic_cells),
-        direction_(space.executor, system.grid(), Field<T>(space.executor.device, system.grid())),
+        direction_(space.executor, system.grid()),
         product_(product_field(space.executor.device, system.grid())) {}
 
   std::variant<Reading, Breakdown> step() override {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problem/material.hpp"
-#include "problem/sides.hpp"
-#include "problem/piece_reader.hpp"
 #include "problem/block_arrays.hpp"
+#include "problem/material.hpp"
+#include "problem/piece_reader.hpp"
+#include "problem/sides.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {
@@ -101,7 +101,7 @@ Scales::Scales(const System& system, const Survey& survey) {
 LoadedSystem::LoadedSystem(const Executor& executor, const Subgrid& grid, const System& system,
                            const Survey& survey, const Scales& scales)
     : rhs(executor.device, grid),
-      x(executor, grid, Field<double>(executor.device, grid)),
+      x(executor, grid),
       residual(executor.device, grid),
       fixed_faces(executor.device, system.material() != nullptr ? side_bytes(grid) : 0),
       view{.stencil = {.pitch = rhs.pitch()},

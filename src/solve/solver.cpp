@@ -23,7 +23,7 @@ class Iteration {
         measured_(system.measure()),
         goal_(settings.tolerance, system.grid().shape, system.rhs_norm(), system.weakest_coupling(),
               measured_),
-        choice_(first_cycle(system.grid().shape, system.contrast())) {
+        choice_(first_cycle(system.grid().shape, system.contrast(), system.has_walls())) {
     result_.history.push_back(measured_.norm);
     result_.inflows = measured_.inflows;
     result_.symmetric = system.view().stencil.symmetric;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "device/vectorised.hpp"
-#include "grid/halo.hpp"
+#include "grid/halo_field.hpp"
 #include "problem/piece_reader.hpp"
 
 namespace halogrid {
@@ -161,11 +161,8 @@ void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
 
   // A neighbour that is still reading is slow, not dead: wait for it without a deadline.
   executor_.world.barrier();
-  for (const Field<T>& field : weights_) {
-    const Halo halo(executor_, grid, field);
-    halo.update();
-    executor_.synchronize();
-  }
+  update_halos(executor_, grid, weights_);
+  executor_.synchronize();
 }
 
 template <class T>

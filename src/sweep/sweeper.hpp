@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "grid/halo.hpp"
+#include "grid/halo_field.hpp"
 #include "sweep/kernel.hpp"
 #include "sweep/schedule.hpp"
 
@@ -99,13 +99,6 @@ class Sweeper {
   }
 
  private:
-  struct Iterate {
-    Iterate(const Executor& executor, const Subgrid& grid)
-        : field(executor.device, grid), halo(executor, grid, field) {}
-    Field<T> field;
-    Halo halo;
-  };
-
   Pass<T> make_pass(std::array<Range, 2> bands, int depth) {
     Pass<T> pass{geometry_, current().origin(), next().origin(), fields_};
     pass.geometry.bands = bands;
@@ -124,10 +117,10 @@ class Sweeper {
   Fields fields_;
   Index height_;
   int halo_depth_;
-  Iterate first_;
-  Iterate second_;
-  Iterate* current_ = &first_;
-  Iterate* next_ = &second_;
+  HaloField<T> first_;
+  HaloField<T> second_;
+  HaloField<T>* current_ = &first_;
+  HaloField<T>* next_ = &second_;
   PassGeometry geometry_;
   PassSchedule schedule_;
 };

@@ -74,6 +74,7 @@ int run_task(int threads, const Task& shared, const Block& region, void* /*talli
     const auto in = [&](auto& values, Index row, Index column) {
       return values.data() + (row * pitch + column - corner);
     };
+    const auto cell = [&](Index row, Index column) { return task.prepare(task.load(row, column)); };
     // Each step follows a row behind the last, while the coefficients are still in the cache.
     for (Index front = tile.rows.begin - 2; front < tile.rows.end + 2; ++front) {
       const auto line = [&](Index step) {
@@ -81,14 +82,13 @@ int run_task(int threads, const Task& shared, const Block& region, void* /*talli
                      tile.columns.grown(2 - step)};
       };
       for_each_cell(line(0), [&](Index row, Index column) {
-        *in(first, row, column) = task.start(task.load(row, column), row, column);
+        *in(first, row, column) = task.start(cell(row, column));
       });
       for_each_cell(line(1), [&](Index row, Index column) {
-        *in(second, row, column) =
-            task.advance(task.load(row, column), {in(first, row, column), pitch});
+        *in(second, row, column) = task.advance(cell(row, column), {in(first, row, column), pitch});
       });
       for_each_cell(line(2), [&](Index row, Index column) {
-        task.finish(task.load(row, column), {in(second, row, column), pitch}, row, column);
+        task.finish(cell(row, column), {in(second, row, column), pitch}, row, column);
       });
     }
   });

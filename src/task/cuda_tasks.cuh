@@ -6,6 +6,7 @@
 
 #include "device/cuda_launch.cuh"
 #include "device/cuda_primitives.cuh"
+#include "device/unrolled.hpp"
 #include "task/cuda_tasks.hpp"
 
 namespace halogrid::cuda {
@@ -68,21 +69,20 @@ __global__ void __launch_bounds__(cell_threads)
 
 /// A block's tile with the two cells around it. Each thread holds what it loads for some cells of
 /// a column in registers, and the values pass through shared memory.
-template <TwoStepTask Task>
 struct TwoStepShape {
-  using Loaded = decltype(std::declval<Task>().load(0, 0));
   static constexpr int columns = 64;
-  static constexpr int rows = sizeof(Loaded) > 64 ? 16 : 32;
-  static constexpr int thread_rows = sizeof(Loaded) > 32 ? 4 : 8;
-  static constexpr int threads = columns * rows / thread_rows;
+  static constexpr int rows = 16;
+  static constexpr int thread_rows = rows * columns / cell_threads;
 };
 
 template <TwoStepTask Task>
-__global__ void __launch_bounds__(TwoStepShape<Task>::threads, 2)
+__global__ void __launch_bounds__(cell_threads, 2)
     task_kernel(const __grid_constant__ Task task, const __grid_constant__ Tiles tiles,
                 void* /*tallies*/) {
-  using Shape = TwoStepShape<Task>;
-  using Values = std::array<typename Task::Value, std::size_t{Shape::rows} * Shape::columns>;
+  using Shape = TwoStepShape;
+  // With room around the tile, its rim needs no branch. What is computed there reaches no result.
+  constexpr int margin = Shape::columns + 1;
+  using Values = std::array<typename Task::Value, Shape::rows * Shape::columns + 2 * margin>;
   __shared__ Values first;
   __shared__ Values second;
   const int x = static_cast<int>(threadIdx.x) % Shape::columns;
@@ -91,35 +91,26 @@ __global__ void __launch_bounds__(TwoStepShape<Task>::threads, 2)
   const int column = tiles.first_column(blockIdx.x) - 2 + x;
   const auto end_row = static_cast<int>(tiles.region.rows.end);
   const auto end_column = static_cast<int>(tiles.region.columns.end);
-  const auto slot = [&](int i) { return (y + i) * Shape::columns + x; };
-  const auto inside = [&](int i, int margin) {
-    return x >= margin && x < Shape::columns - margin && y + i >= margin &&
-           y + i < Shape::rows - margin;
-  };
+  const auto slot = [&](int i) { return margin + (y + i) * Shape::columns + x; };
+  const auto each_cell = [](auto visit) { unrolled<0, Shape::thread_rows - 1>(visit); };
 
-  std::array<typename Shape::Loaded, Shape::thread_rows> loaded;
-  std::array<typename Task::Value, Shape::thread_rows> starts;
-#pragma unroll
-  for (int i = 0; i < Shape::thread_rows; ++i) {
-    // Where the tile overhangs the region, any cell will do.
-    const int stored_row = min(row + i, end_row + 1);
-    const int stored_column = min(column, end_column + 1);
-    loaded[i] = task.load(stored_row, stored_column);
-    starts[i] = task.start(loaded[i], stored_row, stored_column);
-  }
-#pragma unroll
-  for (int i = 0; i < Shape::thread_rows; ++i) first[slot(i)] = starts[i];
+  std::array<decltype(task.load(0, 0)), Shape::thread_rows> cells;
+  // Where the tile overhangs the region, any cell will do.
+  each_cell(
+      [&](int i) { cells[i] = task.load(min(row + i, end_row + 1), min(column, end_column + 1)); });
+  each_cell([&](int i) {
+    cells[i] = task.prepare(cells[i]);
+    first[slot(i)] = task.start(cells[i]);
+  });
   __syncthreads();
-#pragma unroll
-  for (int i = 0; i < Shape::thread_rows; ++i) {
-    if (inside(i, 1)) second[slot(i)] = task.advance(loaded[i], {&first[slot(i)], Shape::columns});
-  }
+  each_cell(
+      [&](int i) { second[slot(i)] = task.advance(cells[i], {&first[slot(i)], Shape::columns}); });
   __syncthreads();
-#pragma unroll
-  for (int i = 0; i < Shape::thread_rows; ++i) {
-    if (inside(i, 2) && row + i < end_row && column < end_column)
-      task.finish(loaded[i], {&second[slot(i)], Shape::columns}, row + i, column);
-  }
+  if (x < 2 || x >= Shape::columns - 2 || column >= end_column) return;
+  each_cell([&](int i) {
+    if (y + i >= 2 && y + i < Shape::rows - 2 && row + i < end_row)
+      task.finish(cells[i], {&second[slot(i)], Shape::columns}, row + i, column);
+  });
 }
 
 template <class Task>
@@ -143,14 +134,16 @@ int resident_blocks() {
 
 template <CellTask Task>
 int run_task(const Device& device, const Task& task, const Block& region, void* tallies) {
-  constexpr int usual_rows = 4;
+  constexpr int usual_rows = 2;
   const Index widest = region.rows.size() < usual_rows ? cell_threads : cell_threads / usual_rows;
   const auto columns = static_cast<int>(
       std::bit_ceil(static_cast<unsigned>(std::min(region.columns.size(), widest))));
   const Tiles tiles(region, cell_threads / columns, columns);
-  Index blocks = std::min<Index>(tiles.count, Index{device.info().units} * resident_blocks<Task>());
-  if constexpr (TallyTask<Task>)
-    blocks = std::min(blocks, tally_space_bytes / size_of<TallyOf<Task>>);
+  Index blocks = tiles.count;
+  if constexpr (TallyTask<Task>) {
+    blocks = std::min({blocks, Index{device.info().units} * resident_blocks<Task>(),
+                       tally_space_bytes / size_of<TallyOf<Task>>});
+  }
   launch(task_kernel<Task>,
          {.blocks = blocks,
           .threads = cell_threads,
@@ -162,11 +155,10 @@ int run_task(const Device& device, const Task& task, const Block& region, void* 
 
 template <TwoStepTask Task>
 int run_task(const Device& device, const Task& task, const Block& region, void* tallies) {
-  using Shape = TwoStepShape<Task>;
-  const Tiles tiles(region, Shape::rows - 4, Shape::columns - 4);
+  const Tiles tiles(region, TwoStepShape::rows - 4, TwoStepShape::columns - 4);
   launch(task_kernel<Task>,
          {.blocks = tiles.count,
-          .threads = Shape::threads,
+          .threads = cell_threads,
           .stream = native_stream(device, Stream::main)},
          task, tiles, tallies);
   return 0;

@@ -16,12 +16,13 @@ namespace halogrid {
 template <class Task>
 concept CellTask = std::invocable<const Task&, Index, Index>;
 
-/// Applies a stencil twice in one trip through memory. `load` gives what a cell needs in every
-/// step, and `start` its first value. `advance` gives its second value from the first ones around
-/// it, and `finish` stores what follows from the second ones. The task must be able to load two
-/// cells beyond its region.
+/// Applies a stencil twice in one trip through memory. `load` only reads what a cell needs, so
+/// that a GPU can wait for many loads together, and `prepare` completes that. `start` gives the
+/// cell's first value, `advance` its second from the first ones around it, and `finish` stores what
+/// follows from the second ones. The task must be able to load two cells beyond its region.
 template <class Task>
-concept TwoStepTask = requires(const Task task, Index i) { task.start(task.load(i, i), i, i); };
+concept TwoStepTask =
+    requires(const Task task, Index i) { task.start(task.prepare(task.load(i, i))); };
 
 /// The values around a cell, by offset in rows and columns.
 template <class T>

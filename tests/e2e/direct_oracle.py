@@ -27,7 +27,9 @@ def refined(terms, periodic, residual):
     labels, free = sealed_regions(matrix)
     pins = np.zeros(len(labels))
     pins[np.unique(labels, return_index=True)[1][free]] = 1
-    factors = scipy.sparse.linalg.splu((matrix + scipy.sparse.diags(pins * matrix.diagonal())).tocsc())
+    factors = scipy.sparse.linalg.splu(
+        (matrix + scipy.sparse.diags(pins * matrix.diagonal())).tocsc()
+    )
     x = np.zeros(terms["center"].shape, np.longdouble)
     for _ in range(8):
         x += factors.solve(residual(x).astype(float).ravel()).reshape(x.shape)
@@ -52,5 +54,8 @@ def solve_material(material, sides):
     return refined(
         material_oracle.system(material, sides),
         material_oracle.periodic_axes(sides),
-        lambda u: source + sum(material_oracle.flows(material, sides, u, side) for side in oracle.NEIGHBOURS),
+        lambda u: (
+            source
+            + sum(material_oracle.flows(material, sides, u, side) for side in oracle.NEIGHBOURS)
+        ),
     )

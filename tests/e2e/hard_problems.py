@@ -17,7 +17,9 @@ def blocks(rng, shape, size):
 def walls(rng, shape):
     """One cell thick, and open at alternate ends."""
     k = np.ones(shape)
-    for number, column in enumerate(np.sort(rng.choice(np.arange(2, shape[1] - 2, 3), 12, replace=False))):
+    for number, column in enumerate(
+        np.sort(rng.choice(np.arange(2, shape[1] - 2, 3), 12, replace=False))
+    ):
         k[np.s_[3:] if number % 2 else np.s_[:-3], column] = 0
     return k
 
@@ -61,7 +63,9 @@ def diagonals(material, sides):
 def upwind(shape, peclet, swirling, rng):
     """Convection and diffusion with x = 0 beyond the grid. `peclet` is that of a cell."""
     y, x = np.pi * np.mgrid[0 : 1 : shape[0] * 1j, 0 : 1 : shape[1] * 1j]
-    u, v = (np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y)) if swirling else (0.8 + 0 * x, -0.6 + 0 * y)
+    u, v = (
+        (np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y)) if swirling else (0.8 + 0 * x, -0.6 + 0 * y)
+    )
     winds = {"west": u, "east": -u, "south": v, "north": -v}
     system = {side: -1 - peclet * np.maximum(wind, 0) for side, wind in winds.items()}
     return system | {"center": -sum(system.values()), "rhs": rng.normal(1, 1, shape)}

@@ -80,7 +80,10 @@ def test_any_size(halogrid, shape, kinds):
 @pytest.mark.parametrize("side", [512, 513, 515, 1025])
 def test_a_periodic_length_hardly_matters(cpu, side):
     rhs = np.random.default_rng(4).normal(size=(side, side))
-    save(cpu.folder / "in.h5", dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": 4, "rhs": rhs - rhs.mean()})
+    save(
+        cpu.folder / "in.h5",
+        dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": 4, "rhs": rhs - rhs.mean()},
+    )
     result = cpu.result("solve --input in.h5 --periodic xy")["solve"]
     waves = 2 - 2 * np.cos(2 * np.pi * np.arange(side) / side)
     eigenvalues = waves[:, None] + waves
@@ -99,7 +102,9 @@ def test_signs_and_units(cpu, scale):
 
 
 def test_rows_divided_by_their_centers(cpu):
-    system = hard_problems.diagonals(hard_problems.MATERIALS["lognormal"](np.random.default_rng(6), SHAPE), FLOW)
+    system = hard_problems.diagonals(
+        hard_problems.MATERIALS["lognormal"](np.random.default_rng(6), SHAPE), FLOW
+    )
     check_system(cpu, {name: terms / system["center"] for name, terms in system.items()})
 
 
@@ -129,7 +134,11 @@ def test_upwind_convection(halogrid, peclet, swirling):
 
 @pytest.mark.parametrize("periodic", ["", "xy"])
 def test_couplings_of_both_signs(halogrid, periodic):
-    check_system(halogrid, oracle.random_system("diagonals", SHAPE, np.random.default_rng(9), periodic), periodic)
+    check_system(
+        halogrid,
+        oracle.random_system("diagonals", SHAPE, np.random.default_rng(9), periodic),
+        periodic,
+    )
 
 
 def test_a_closed_box_has_the_mean_zero(halogrid):
@@ -144,7 +153,9 @@ def test_pockets_with_balanced_sources(halogrid, ranks):
     rng = np.random.default_rng(10)
     material = {"conductivity": rng.lognormal(size=SHAPE), "active": rng.random(SHAPE) > 0.4}
     sides = {"west": ("dirichlet", 3.0), "east": ("neumann", 0)}
-    labels, sealed = direct_oracle.sealed_regions(material_oracle.matrix(material_oracle.system(material, sides), "y"))
+    labels, sealed = direct_oracle.sealed_regions(
+        material_oracle.matrix(material_oracle.system(material, sides), "y")
+    )
     source = rng.normal(size=labels.shape) * (np.bincount(labels) > 1)[labels]
     source -= (np.bincount(labels, source) / np.bincount(labels) * sealed)[labels]
     check_material(halogrid, material | {"source": source.reshape(SHAPE)}, sides, ranks=ranks)
@@ -177,8 +188,12 @@ def test_second_order_on_a_manufactured_solution(halogrid):
         k = np.exp(x)
         source = k * (1.25 * np.pi**2 * u - np.pi / 2 * np.cos(np.pi * x / 2) * np.cos(np.pi * y))
         material = {"conductivity": k, "source": source, "dx": 1 / n, "dy": 1 / n}
-        options = material_oracle.write(halogrid.folder / "in.h5", material, FLOW | {"west": ("dirichlet", 0)})
-        return np.max(np.abs(halogrid.result("solve --input in.h5", options)["solve"]["solution"] - u))
+        options = material_oracle.write(
+            halogrid.folder / "in.h5", material, FLOW | {"west": ("dirichlet", 0)}
+        )
+        return np.max(
+            np.abs(halogrid.result("solve --input in.h5", options)["solve"]["solution"] - u)
+        )
 
     errors = np.array([error(n) for n in (40, 80, 160)])
     assert np.log2(errors[:-1] / errors[1:]) == pytest.approx(2, abs=0.05)
@@ -186,17 +201,25 @@ def test_second_order_on_a_manufactured_solution(halogrid):
 
 @pytest.mark.parametrize(
     ("name", "eastward", "northward"),
-    [("model1", 119.645626, 2.85000822), ("layer36", 0.440249839, 0.253334456), ("layer85", 79.9991665, 96.8244442)],
+    [
+        ("model1", 119.645626, 2.85000822),
+        ("layer36", 0.440249839, 0.253334456),
+        ("layer85", 79.9991665, 96.8244442),
+    ],
 )
 def test_spe10_permeabilities(halogrid, name, eastward, northward):
     if "HALOGRID_SPE10" not in os.environ:
         pytest.skip("HALOGRID_SPE10 names no folder")
     path = Path(os.environ["HALOGRID_SPE10"]).resolve() / f"spe10-{name}.h5"
     with h5py.File(path) as file:
-        height, width = np.multiply(file["conductivity"].shape, [file.attrs["dy"], file.attrs["dx"]])
+        height, width = np.multiply(
+            file["conductivity"].shape, [file.attrs["dy"], file.attrs["dx"]]
+        )
     result = halogrid.result(
-        "solve --west dirichlet:1 --east dirichlet:0 --sides neumann:0 --input", path,
-        "solve --south dirichlet:1 --north dirichlet:0 --sides neumann:0 --input", path,
+        "solve --west dirichlet:1 --east dirichlet:0 --sides neumann:0 --input",
+        path,
+        "solve --south dirichlet:1 --north dirichlet:0 --sides neumann:0 --input",
+        path,
     )
     assert result["solve"]["inflow_west"] * width / height == pytest.approx(eastward, rel=1e-6)
     assert result["solve_2"]["inflow_south"] * height / width == pytest.approx(northward, rel=1e-6)

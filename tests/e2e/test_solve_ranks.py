@@ -13,7 +13,10 @@ def write_job(folder, side):
     """Between them, these reach every kind of level, spread over the ranks and gathered."""
     rng = np.random.default_rng(1)
     shape = (side + 1, side + 30)
-    smooth = {"conductivity": 10 ** hard_problems.blocks(rng, shape, 40), "source": rng.normal(size=shape)}
+    smooth = {
+        "conductivity": 10 ** hard_problems.blocks(rng, shape, 40),
+        "source": rng.normal(size=shape),
+    }
     layered = smooth | {"dx": 10.0}
     rough = hard_problems.MATERIALS["grains"](rng, shape)
     thin = {"conductivity": rng.lognormal(size=(3, 4001)), "source": 1.0}
@@ -28,7 +31,12 @@ def write_job(folder, side):
         for number, material in enumerate(materials)
     ]
     save(folder / "upwind.h5", hard_problems.upwind(shape, 3, False, rng))
-    return [*job, "solve --input upwind.h5", f"solve --problem dipole --nx {side} --ny {side - 9}", "solve --nx 3 --ny 2"]
+    return [
+        *job,
+        "solve --input upwind.h5",
+        f"solve --problem dipole --nx {side} --ny {side - 9}",
+        "solve --nx 3 --ny 2",
+    ]
 
 
 def assert_alike(job, found, expected):
@@ -47,11 +55,15 @@ def test_cpu_ranks(cpu, ranks):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize(("backend", "ranks"), [("nccl", 1), ("nccl", 2), ("nccl", 4), ("gpu-mpi", 3), ("peer", 2)])
+@pytest.mark.parametrize(
+    ("backend", "ranks"), [("nccl", 1), ("nccl", 2), ("nccl", 4), ("gpu-mpi", 3), ("peer", 2)]
+)
 def test_gpu_ranks(cpu, need_gpu, backend, ranks):
     job = write_job(cpu.folder, 280)
     job.append("solve --problem laplace --nx 1100 --ny 1025")
-    assert_alike(job, Runner(cpu.folder, BACKENDS[backend]).result(*job, ranks=ranks), cpu.result(*job))
+    assert_alike(
+        job, Runner(cpu.folder, BACKENDS[backend]).result(*job, ranks=ranks), cpu.result(*job)
+    )
 
 
 def test_ranks_share_the_memory(cpu):

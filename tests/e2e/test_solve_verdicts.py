@@ -1,6 +1,7 @@
 """What `solve` says of its own result."""
 
 import direct_oracle
+import h5py
 import hard_problems
 import material_oracle
 import numpy as np
@@ -8,7 +9,6 @@ import oracle
 import pytest
 from hard_problems import CLOSED, FLOW
 from harness import load, save
-import h5py
 
 SHAPE = (90, 140)
 POISSON = f"solve --problem poisson --ny {SHAPE[0]} --nx {SHAPE[1]}"
@@ -32,7 +32,9 @@ def test_the_record_of_a_good_run(cpu):
     assert result["solution"].dtype == np.float64
     assert list(result["history"]["iteration"]) == list(range(result["iterations"] + 1))
     assert norms[0] == pytest.approx(oracle.norm(system["rhs"]))
-    assert norms[-1] == pytest.approx(oracle.norm(oracle.residual(system, result["solution"])), rel=1e-3)
+    assert norms[-1] == pytest.approx(
+        oracle.norm(oracle.residual(system, result["solution"])), rel=1e-3
+    )
     assert result["setup_seconds"] > 0
     assert result["solve_seconds"] > 0
     assert result["seconds"] == pytest.approx(result["setup_seconds"] + result["solve_seconds"])
@@ -59,7 +61,9 @@ def test_a_tolerance_beyond_the_precision(halogrid):
 def test_the_default_tolerance_rises_to_the_level_of_rounding(cpu):
     rng = np.random.default_rng(1)
     material = hard_problems.MATERIALS["islands"](rng, SHAPE) | {"source": 1.0}
-    options = material_oracle.write(cpu.folder / "in.h5", material, FLOW | {"west": ("dirichlet", 0)})
+    options = material_oracle.write(
+        cpu.folder / "in.h5", material, FLOW | {"west": ("dirichlet", 0)}
+    )
     assert "the level that rounding allows" in cpu.run("solve --input in.h5", options).stdout
     result = cpu.result("solve --input in.h5", options)["solve"]
     assert 1e-8 < result["relative_residual"] <= result["tolerance"]
@@ -85,7 +89,11 @@ def test_a_small_residual_alone_is_not_convergence(cpu):
 @pytest.mark.parametrize("center", [3.99, 3.5, 1])
 @pytest.mark.parametrize("west", [-1, -1.01])
 def test_an_indefinite_system_stops_early(cpu, center, west):
-    save(cpu.folder / "in.h5", dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": center, "west": west, "rhs": np.ones((200, 300))})
+    save(
+        cpu.folder / "in.h5",
+        dict.fromkeys(oracle.NEIGHBOURS, -1)
+        | {"center": center, "west": west, "rhs": np.ones((200, 300))},
+    )
     output, result = failure(cpu, "solve --input in.h5")
     assert "indefinite" in output
     assert result["iterations"] < 200
@@ -98,7 +106,9 @@ def test_a_source_in_a_pocket_cannot_balance(halogrid, ranks):
     k[21:70, 31:40] = 1
     source = np.zeros(SHAPE)
     source[60, 35] = 1e-9
-    options = material_oracle.write(halogrid.folder / "in.h5", {"conductivity": k, "source": source}, FLOW)
+    options = material_oracle.write(
+        halogrid.folder / "in.h5", {"conductivity": k, "source": source}, FLOW
+    )
     output, result = failure(halogrid, "solve --input in.h5", options, ranks=ranks)
     assert "cannot balance" in output
     assert "441 cells connected with row 21, column 31" in output
@@ -107,7 +117,9 @@ def test_a_source_in_a_pocket_cannot_balance(halogrid, ranks):
 
 
 def test_inflow_into_a_closed_box_cannot_balance(cpu):
-    options = material_oracle.write(cpu.folder / "in.h5", {"conductivity": np.ones(SHAPE)}, CLOSED | {"west": ("neumann", 2)})
+    options = material_oracle.write(
+        cpu.folder / "in.h5", {"conductivity": np.ones(SHAPE)}, CLOSED | {"west": ("neumann", 2)}
+    )
     assert "leave 180 over" in failure(cpu, "solve --input in.h5", options)[0]
 
 
@@ -124,7 +136,9 @@ def test_a_singular_system_that_is_not_symmetric(cpu):
     system = drifting_box(rng)
     exact = rng.normal(size=SHAPE)
     save(cpu.folder / "in.h5", system | {"rhs": -oracle.residual(system | {"rhs": 0}, exact)})
-    assert cpu.result("solve --input in.h5")["solve"]["solution"] == pytest.approx(exact - exact.mean(), abs=1e-5)
+    assert cpu.result("solve --input in.h5")["solve"]["solution"] == pytest.approx(
+        exact - exact.mean(), abs=1e-5
+    )
 
 
 def test_its_sources_may_not_balance_either(cpu):
@@ -146,7 +160,11 @@ def test_no_rhs_gives_zero(cpu, start):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--tolerance 0", "not above 0"), ("--max-iterations -1", "--max-iterations"), ("--nx 1e7", "too large for memory")],
+    [
+        ("--tolerance 0", "not above 0"),
+        ("--max-iterations -1", "--max-iterations"),
+        ("--nx 1e7", "too large for memory"),
+    ],
 )
 def test_bad_options(cpu, options, cause):
     assert cause in cpu.refusal("solve", options)
