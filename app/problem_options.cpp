@@ -5,7 +5,6 @@
 
 #include "io/diagonal_file.hpp"
 #include "problem/builtin.hpp"
-#include "problem/piece_reader.hpp"
 
 namespace halogrid::app {
 
@@ -36,7 +35,7 @@ ProblemOptions::ProblemOptions(const Options& options)
 }
 
 std::unique_ptr<System> ProblemOptions::open(const Executor& executor) const {
-  const int threads = reading_threads(executor);
+  const int threads = executor.device.info().host_threads;
   std::unique_ptr<System> system;
   agree(executor.world, [&] {
     if (input_) {

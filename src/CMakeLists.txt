@@ -56,7 +56,7 @@ target_include_directories(halogrid_core PUBLIC .)
 target_compile_definitions(halogrid_core PUBLIC HALOGRID_WITH_CUDA=$<BOOL:${HALOGRID_CUDA}>)
 # Every fused multiply-add is written out, so that the CPU and the GPU round alike.
 target_compile_options(
-  halogrid_core PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+  halogrid_core PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>"
                        "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr>")
 target_link_libraries(
   halogrid_core

@@ -18,7 +18,7 @@ class CpuDevice final : public Device {
  public:
   CpuDevice(int threads, int ranks_on_node) : ranks_on_node_(ranks_on_node) {
     info_.name = "CPU";
-    info_.units = threads;
+    info_.units = info_.host_threads = threads;
     info_.memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     info_.cache_bytes =
         std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});

@@ -39,6 +39,8 @@ struct DeviceInfo {
   int ordinal = -1;
   /// A GPU's multiprocessors or a CPU rank's threads.
   int units = 1;
+  /// The rank's share of its cores.
+  int host_threads = 1;
   std::string compute_capability;
   Index memory_bytes = 0;
   /// A GPU's L2 or a CPU's last level.

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Core, position, package)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VisibleGpu, uuid, cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankView, rank, cores, gpus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, is_gpu, name, uuid, pci_id, ordinal, units,
-                                   compute_capability, memory_bytes, cache_bytes,
+                                   host_threads, compute_capability, memory_bytes, cache_bytes,
                                    peak_gbytes_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankInfo, host, cores, device)
 
@@ -86,25 +86,27 @@ std::unique_ptr<Device> open_gpu(const Communicator& world, const Communicator& 
 }
 
 /// Ranks with cores in common divide them, so that threads never outnumber cores.
-std::unique_ptr<Device> open_cpu(const Communicator& node, const std::vector<int>& cores) {
+int share_of_cores(const Communicator& node, const std::vector<int>& cores) {
   const auto sharers =
       std::ranges::count_if(gather(node, cores), [&](const std::vector<int>& other) {
         return std::ranges::find_first_of(other, cores) != other.end();
       });
   const auto threads = static_cast<int>(std::ssize(cores) / std::max<Index>(sharers, 1));
-  return cpu::open_device(std::clamp(threads, 1, omp_get_max_threads()), node.size());
+  return std::clamp(threads, 1, omp_get_max_threads());
 }
 
 }  // namespace
 
 Placement place_ranks(const Communicator& world, DeviceChoice choice, const GpuPolicy& policy) {
-  const std::vector<DeviceInfo> gpus = find_gpus(world, choice);
+  std::vector<DeviceInfo> gpus = find_gpus(world, choice);
   const Communicator node = world.node();
   const std::vector<int> cores = bound_cores();
+  const int threads = share_of_cores(node, cores);
+  for (DeviceInfo& gpu : gpus) gpu.host_threads = threads;
 
   Placement placement;
-  placement.device =
-      gpus.empty() ? open_cpu(node, cores) : open_gpu(world, node, cores, gpus, policy);
+  placement.device = gpus.empty() ? cpu::open_device(threads, node.size())
+                                  : open_gpu(world, node, cores, gpus, policy);
   placement.ranks =
       gather(world, RankInfo{host_name(), format_core_list(cores), placement.device->info()});
 

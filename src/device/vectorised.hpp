@@ -21,12 +21,17 @@ template <class Work>
 
 }  // namespace detail
 
+/// Work that waits for memory gains nothing from the widest vectors but a longer build.
+enum class BoundBy : bool { arithmetic, memory };
+
 /// Runs `work`, with everything that it calls inlined and compiled for the widest vectors that
 /// this processor has. OpenMP's parallel regions are not inlined, so call it inside them.
-template <class Work>
+template <BoundBy Bound = BoundBy::arithmetic, class Work>
 void vectorised(const Work& work) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl")) return detail::with_avx512(work);
+  if constexpr (Bound == BoundBy::arithmetic) {
+    if (__builtin_cpu_supports("avx512vl")) return detail::with_avx512(work);
+  }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     return detail::with_avx2(work);
   }

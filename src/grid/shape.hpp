@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "runtime/index.hpp"
@@ -35,6 +36,16 @@ struct Block {
 
   [[nodiscard]] constexpr Index cells() const { return rows.size() * columns.size(); }
 };
+
+/// The cells of `whole` that lie south, north, west and east of a part of it.
+constexpr std::array<Block, 4> rim_between(const Block& whole, const Block& part) {
+  const auto before = [](Range all, Range some) { return all.within({all.begin, some.begin}); };
+  const auto after = [](Range all, Range some) { return all.within({some.end, all.end}); };
+  return {{{before(whole.rows, part.rows), whole.columns},
+           {after(whole.rows, part.rows), whole.columns},
+           {part.rows, before(whole.columns, part.columns)},
+           {part.rows, after(whole.columns, part.columns)}}};
+}
 
 /// The most cells that pass through the host at a time on their way from or to a file.
 inline constexpr Index slab_cells = Index{1} << 18;

@@ -22,7 +22,7 @@ std::vector<Attribute> rank_columns(const RankInfo& rank, Index number) {
   return {{"rank", number},
           {"host", rank.host},
           {"cores", rank.cores},
-          {"threads", Index{device.is_gpu ? 1 : device.units}},
+          {"threads", Index{device.host_threads}},
           {"gpu_index", Index{device.ordinal}},
           {"gpu_name", device.is_gpu ? device.name : ""},
           {"gpu_uuid", device.uuid},

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "runtime/index.hpp"
 
 namespace halogrid {
@@ -15,6 +13,8 @@ struct AxisCoarsening {
   /// this set the first two. Were it always the same two, they would stay close while all others
   /// draw apart, and no sweep would smooth along them.
   bool seam_in_front = false;
+  /// A promise that only `regular_lines` will be asked about.
+  bool regular = false;
 
   [[nodiscard]] constexpr Index coarse_size() const { return kept_before(fine_size); }
 
@@ -24,20 +24,26 @@ struct AxisCoarsening {
     return (fine + (seam_in_front ? 2 : 1)) / 2;
   }
 
-  /// The fine position of a kept line; of `coarse_size()`, the end of the axis.
+  /// The fine position of a kept line.
   [[nodiscard]] constexpr Index fine_of(Index coarse) const {
     if (!halved) return coarse;
-    return std::min(std::max<Index>(2 * coarse - (seam_in_front ? 1 : 0), 0), Index{fine_size});
+    return 2 * coarse - (seam_in_front && (regular || coarse > 0) ? 1 : 0);
   }
 
   /// Whether a line that is not kept follows a kept one.
   [[nodiscard]] constexpr bool gap_after(Index coarse) const {
-    return fine_of(coarse + 1) - fine_of(coarse) == 2;
+    if (regular || !halved) return halved;
+    return fine_of(coarse) + 1 < fine_size && (coarse > 0 || !seam_in_front);
   }
 
   /// The same towards the start, as if the axis were periodic.
   [[nodiscard]] constexpr bool gap_before(Index coarse) const {
     return gap_after((coarse == 0 ? coarse_size() : coarse) - 1);
+  }
+
+  /// Kept lines that all have gaps on both sides, or on neither.
+  [[nodiscard]] constexpr Range regular_lines() const {
+    return halved ? Range{2, coarse_size() - 1} : Range{0, fine_size};
   }
 };
 

@@ -60,8 +60,9 @@ class GridCycle final : public Cycle {
                  fine.stencil.symmetric ? Orientation::given : Orientation::symmetric_part);
     fine.draft.halo.update();
     by_form(fine.stencil, [&](auto corners) {
-      run_(FindCoarseOperator<T, corners()>{fine.stencil, restriction(), interpolation_.view,
-                                            fine.draft.field.plane(), coarse_.stencil},
+      run_(FindCoarseOperator<T, corners()>{fine.stencil, interpolation_.view,
+                                            restriction().first_plane, fine.draft.field.plane(),
+                                            coarse_.stencil},
            coarse_.grid.local_cells());
     });
     update_halos(space.executor, coarse_.grid, coarse_.coefficients);

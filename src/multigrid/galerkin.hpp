@@ -9,14 +9,16 @@ namespace halogrid {
 template <class T, bool Corners>
 struct FindCoarseOperator {
   Stencil<T> fine;
-  Transfer<T> restriction;
-  Transfer<T> interpolation;
+  /// The interpolation. The restriction differs from it only in its weights.
+  Transfer<T> transfer;
+  Plane<T> restriction_weights;
   /// See `FindWeights`.
   Plane<T> deficits;
   Stencil<T> coarse;
 
   HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
-    const Coarsening& coarsening = interpolation.coarsening;
+    const Coarsening& coarsening = transfer.coarsening;
+    const Transfer<T> restriction{coarsening, restriction_weights, transfer.plane_stride};
     const Index i = coarsening.fine_row(row);
     const Index j = coarsening.x.fine_of(column);
 
@@ -69,15 +71,15 @@ struct FindCoarseOperator {
 
   [[nodiscard]] HALOGRID_HOST_DEVICE T entry(const Window& restricted, Index row, Index column,
                                              int dy, int dx) const {
-    const Coarsening& coarsening = interpolation.coarsening;
+    const Coarsening& coarsening = transfer.coarsening;
     const bool gap_y = dy > 0 ? coarsening.gap_north(row) : coarsening.gap_south(row);
     const bool gap_x = dx > 0 ? coarsening.x.gap_after(column) : coarsening.x.gap_before(column);
     T sum = 0;
     unrolled_square<-2, 2>([&](int y, int x) {
       if (!depends(y, dy) || !depends(x, dx)) return;
-      sum += restricted[slot(y, x)] * interpolation.weight(row + dy, column + dx,
-                                                           seen_from(y, dy, gap_y),
-                                                           seen_from(x, dx, gap_x));
+      sum +=
+          restricted[slot(y, x)] *
+          transfer.weight(row + dy, column + dx, seen_from(y, dy, gap_y), seen_from(x, dx, gap_x));
     });
     return sum;
   }
@@ -88,12 +90,12 @@ struct FindCoarseOperator {
       equation.terms[to] += equation.terms[from];
       equation.terms[from] = 0;
     };
-    if (interpolation.coarsening.x.coarse_size() == 1) {
+    if (transfer.coarsening.x.coarse_size() == 1) {
       for_each_neighbour<true>([&](int dy, int dx) {
         if (dx != 0) move(point_at(dy, dx), point_at(dy, 0));
       });
     }
-    if (interpolation.coarsening.y.coarse_size() == 1) {
+    if (transfer.coarsening.y.coarse_size() == 1) {
       for_each_neighbour<true>([&](int dy, int dx) {
         if (dy != 0) move(point_at(dy, dx), point_at(0, dx));
       });

@@ -16,7 +16,6 @@ struct Smoothing {
     Equation<T, Corners> equation;
     T rhs;
     T draft;
-    T inverse = 0;
   };
 
   Stencil<T> stencil;
@@ -34,20 +33,19 @@ struct Smoothing {
     return {stencil.template equation<Corners>(row, column), rhs[at(row, column)], start};
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE static Cell prepare(Cell cell) {
+  [[nodiscard]] HALOGRID_HOST_DEVICE static T factor(const Cell& cell) {
     T magnitudes = 0;
     for_each_neighbour<Corners>(
         [&](int dy, int dx) { magnitudes += std::abs(cell.equation.coupling(dy, dx)); });
-    cell.inverse = inverse_diagonal(cell.equation.diagonal(), magnitudes);
-    return cell;
+    return inverse_diagonal(cell.equation.diagonal(), magnitudes);
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE static T residual(const Cell& cell, Around<T> x) {
+  [[nodiscard]] HALOGRID_HOST_DEVICE static T residual(const Cell& cell, const auto& x) {
     return cell.rhs - cell.equation.times(x);
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE T advance(const Cell& cell, Around<T> x) const {
-    return x(0, 0) + second_weight * cell.inverse * residual(cell, x);
+  [[nodiscard]] HALOGRID_HOST_DEVICE T advance(const Cell& cell, T inverse, const auto& x) const {
+    return x(0, 0) + second_weight * inverse * residual(cell, x);
   }
 };
 
@@ -60,11 +58,12 @@ struct SmoothBefore : Smoothing<T, Corners> {
     return this->load_with(0, row, column);
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& cell) const {
-    return this->first_weight * cell.inverse * cell.rhs;
+  [[nodiscard]] HALOGRID_HOST_DEVICE T start(const Cell& cell, T inverse) const {
+    return this->first_weight * inverse * cell.rhs;
   }
 
-  HALOGRID_HOST_DEVICE void finish(const Cell& cell, Around<T> x, Index row, Index column) const {
+  HALOGRID_HOST_DEVICE void finish(const Cell& cell, T /*inverse*/, const auto& x, Index row,
+                                   Index column) const {
     this->draft[this->at(row, column)] = x(0, 0);
     this->result[this->at(row, column)] = this->residual(cell, x);
   }
@@ -79,12 +78,15 @@ struct SmoothAfter : Smoothing<T, Corners> {
     return this->load_with(this->draft[this->at(row, column)], row, column);
   }
 
-  [[nodiscard]] HALOGRID_HOST_DEVICE static T start(const Cell& cell) { return cell.draft; }
+  [[nodiscard]] HALOGRID_HOST_DEVICE static T start(const Cell& cell, T /*inverse*/) {
+    return cell.draft;
+  }
 
-  HALOGRID_HOST_DEVICE void finish(const Cell& cell, Around<T> x, Index row, Index column) const {
-    const T swept = x(0, 0) + this->first_weight * cell.inverse * this->residual(cell, x);
+  HALOGRID_HOST_DEVICE void finish(const Cell& cell, T inverse, const auto& x, Index row,
+                                   Index column) const {
+    const T swept = x(0, 0) + this->first_weight * inverse * this->residual(cell, x);
     // Interpolation may have given a dead cell a value.
-    this->result[this->at(row, column)] = static_cast<T>(cell.inverse != 0) * swept;
+    this->result[this->at(row, column)] = inverse != 0 ? swept : 0;
   }
 };
 

@@ -3,6 +3,7 @@
 #include "device/unrolled.hpp"
 #include "grid/field.hpp"
 #include "multigrid/axis.hpp"
+#include "task/task.hpp"
 
 namespace halogrid {
 
@@ -41,6 +42,33 @@ struct Transfer {
     return (dy == 0 || coarsening.y.halved) && (dx == 0 || coarsening.x.halved);
   }
 };
+
+/// All but a rim of the coarse cells fall under one of three cases.
+template <CellTask Task>
+  requires requires(Task task) { task.transfer.coarsening; }
+void for_each_case(const Task& task, const Block& cells, const auto& run) {
+  const Coarsening& coarsening = task.transfer.coarsening;
+  const Block regular{
+      cells.rows.within(coarsening.y.regular_lines().shifted(-coarsening.first_coarse_row)),
+      cells.columns.within(coarsening.x.regular_lines())};
+  for (const Block& part : rim_between(cells, regular)) run(task, part);
+
+  const auto run_regular = [&](bool rows_halved, bool columns_halved) {
+    Task known = task;
+    Coarsening& constants = known.transfer.coarsening;
+    constants.y.halved = rows_halved;
+    constants.x.halved = columns_halved;
+    constants.y.regular = constants.x.regular = true;
+    run(known, regular);
+  };
+  if (coarsening.y.halved && coarsening.x.halved) {
+    run_regular(true, true);
+  } else if (coarsening.y.halved) {
+    run_regular(true, false);
+  } else {
+    run_regular(false, true);
+  }
+}
 
 /// Gives each coarse cell the weighted sum of the fine cells around it.
 template <class T>

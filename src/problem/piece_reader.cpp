@@ -6,7 +6,6 @@
 
 #include "problem/block_arrays.hpp"
 #include "runtime/errors.hpp"
-#include "runtime/topology.hpp"
 
 namespace halogrid {
 namespace {
@@ -28,14 +27,6 @@ std::vector<Block> split(const Block& block, Index most_cells) {
 }
 
 }  // namespace
-
-int reading_threads(const Executor& executor) {
-  const DeviceInfo& device = executor.device.info();
-  if (!device.is_gpu) return device.units;
-  // At worst, all of the node's ranks have the same cores.
-  const int share = static_cast<int>(bound_cores().size()) / executor.world.node().size();
-  return std::clamp(share, 1, omp_get_max_threads());
-}
 
 PieceReader::PieceReader(const System& system)
     : system_(system),

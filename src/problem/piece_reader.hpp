@@ -3,13 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "grid/executor.hpp"
 #include "problem/slab.hpp"
 
 namespace halogrid {
-
-/// Collective. How many threads a rank may read with, so that they never outnumber its cores.
-int reading_threads(const Executor& executor);
 
 /// Where a system allows it, splits blocks into pieces that stay in a core's cache while they are
 /// read and used, and shares those among threads. Otherwise a slab is one batch and one piece.

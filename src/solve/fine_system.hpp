@@ -7,6 +7,7 @@
 #include "grid/field.hpp"
 #include "multigrid/stencil.hpp"
 #include "problem/system.hpp"
+#include "task/task.hpp"
 
 namespace halogrid {
 
@@ -33,21 +34,25 @@ struct FineSystem {
   bool is_material = false;
   /// In the order of `neighbour_terms`.
   std::array<FixedFaces, 4> sides{};
+  /// A promise that no cell on the rim of the rank's rows will be asked about.
+  bool inside = false;
 
   /// Whether a neighbour lies in the grid. It may be the cell itself.
   [[nodiscard]] HALOGRID_HOST_DEVICE bool has_neighbour(Index row, Index column, int dy,
                                                         int dx) const {
+    if (inside) return true;
     return (shape.periodic_y || Range{0, shape.ny}.contains(rows.begin + row + dy)) &&
            (shape.periodic_x || Range{0, shape.nx}.contains(column + dx));
   }
 
   [[nodiscard]] HALOGRID_HOST_DEVICE bool is_own_neighbour(int dy) const {
-    return (dy == 0 ? shape.nx : shape.ny) == 1;
+    return !inside && (dy == 0 ? shape.nx : shape.ny) == 1;
   }
 
   /// Calls `visit(conductance, value)` for each of a cell's fixed faces.
   template <class Visit>
   HALOGRID_HOST_DEVICE void for_each_fixed_face(Index row, Index column, const Visit& visit) const {
+    if (inside) return;
     const auto on = [&](const FixedFaces& side, bool touches, Index face) {
       if (touches && side.conductances != nullptr)
         visit(side.conductances[face], side.values[face]);
@@ -58,6 +63,27 @@ struct FineSystem {
     on(sides[3], row == rows.size() - 1, column);
   }
 };
+
+/// Only the rim has sides to mind.
+template <CellTask Task>
+  requires requires(Task task) { task.system.inside; }
+void for_each_case(const Task& task, const Block& cells, const auto& run) {
+  const Block inside{cells.rows.within({1, task.system.rows.size() - 1}),
+                     cells.columns.within({1, task.system.shape.nx - 1})};
+  for (const Block& part : rim_between(cells, inside)) run(task, part);
+
+  const auto run_inside = [&](bool is_material) {
+    Task known = task;
+    known.system.inside = true;
+    known.system.is_material = is_material;
+    run(known, inside);
+  };
+  if (task.system.is_material) {
+    run_inside(true);
+  } else {
+    run_inside(false);
+  }
+}
 
 /// The sizes of a residual, times `FineSystem::unit`, and the range of x.
 struct ResidualTally {

@@ -27,12 +27,12 @@ FluxSystem::FluxSystem(const TaskSpace& space, const Subgrid& grid, LoadedSystem
   update_halos(executor, grid, loaded.coefficients);
 
   character_ = run_.tally(Characterise{view()}, cells);
-  if (!character_.asymmetric) {
+  if (!character_.has(Character::asymmetric)) {
     loaded.view.stencil.mirror();
     while (std::ssize(loaded.coefficients) > StencilForm{.symmetric = true}.plane_count())
       loaded.coefficients.pop_back();
   }
-  if (character_.has_closed_faces || Region{.flags = character_.flags}.singular())
+  if (has_walls() || Region{.flags = static_cast<std::uint8_t>(character_.flags)}.singular())
     find_sealed_regions(space);
 }
 
@@ -40,7 +40,7 @@ void FluxSystem::find_sealed_regions(const TaskSpace& space) {
   const Executor& executor = space.executor;
   RegionFinder finder(grid_);
   const Field<std::uint8_t> flags(executor.device, grid_);
-  run_(FlagCells{{view()}, flags.plane()}, grid_.local_cells());
+  run_(FlagCells{view(), flags.plane()}, grid_.local_cells());
   const Buffer<std::uint8_t> host(executor.device, slab_cells, Memory::host);
   for_each_slab(grid_.local_cells(), [&](const Block& block) {
     flags.download({block.rows.shifted(grid_.global_rows().begin), block.columns}, host.data());

@@ -24,7 +24,7 @@ class FluxSystem {
   [[nodiscard]] double weakest_coupling() const;
   /// The greatest ratio of two couplings along one axis, or of a leak and a coupling.
   [[nodiscard]] double contrast() const;
-  [[nodiscard]] bool has_walls() const { return character_.has_closed_faces; }
+  [[nodiscard]] bool has_walls() const { return character_.has(Character::closed_face); }
   /// What a norm is in the units of the `residual` field.
   [[nodiscard]] double stored(double norm) const { return norm * scales_.rows * scales_.unit; }
 

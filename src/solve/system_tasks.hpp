@@ -51,13 +51,13 @@ struct ToFluxForm {
     const double start = system.x(row, column) + reference;
 
     CompensatedSum row_sum{scale * center};
-    bool coupled = false;
+    double couplings = 0;
     for_each_neighbour<false>([&](int dy, int dx) {
       const double term =
           system.has_neighbour(row, column, dy, dx) ? scale * given.coupling(dy, dx) : 0;
       const double coupling = system.is_own_neighbour(dy) ? 0 : 0 - term;
       row_sum.add(term);
-      coupled = coupled || coupling != 0;
+      couplings += std::abs(coupling);
       system.stencil.term(row, column, dy, dx) = coupling;
     });
     double leak = system.is_material ? 0 : row_sum.rounded + row_sum.remainder;
@@ -67,12 +67,12 @@ struct ToFluxForm {
       whole_rhs += conductance * value;
     });
 
-    const bool fixed = !coupled && (!system.is_material || leak == 0);
-    const bool solved = fixed && leak != 0;
+    const bool fixed = couplings + (system.is_material ? leak : 0) == 0;
+    const double fixed_leak = fixed ? leak : 0;
+    const double unsolved = fixed ? 0 : start;
     system.stencil.term(row, column, 0, 0) = fixed ? 0 : leak;
-    system.rhs(row, column) = solved ? 0 : rhs;
-    system.x(row, column) = fixed ? 0 : start;
-    if (solved) system.x(row, column) = rhs / leak;
+    system.rhs(row, column) = fixed_leak != 0 ? 0 : rhs;
+    system.x(row, column) = fixed_leak != 0 ? rhs / leak : unsolved;
     if (fixed) system.residual(row, column) = 1;
     whole_rhs *= system.unit;
     return {whole_rhs * whole_rhs, fixed ? 1.0 : 0.0};
@@ -107,22 +107,24 @@ struct Magnitudes {
 
 /// What decides how a system is solved.
 struct Character {
+  /// Flags above the byte of `cell_flags`.
+  static constexpr std::uint64_t asymmetric = 1U << 8U;
+  static constexpr std::uint64_t closed_face = 1U << 9U;
+
   Magnitudes along_x;
   Magnitudes along_y;
   double greatest_leak = 0;
-  bool asymmetric = false;
-  bool has_closed_faces = false;
-  /// The `cell_flags` that any cell has.
-  std::uint8_t flags = 0;
+  /// Those that any cell has.
+  std::uint64_t flags = 0;
 
   HALOGRID_HOST_DEVICE void merge(const Character& other) {
     along_x.merge(other.along_x);
     along_y.merge(other.along_y);
     greatest_leak = std::max(greatest_leak, other.greatest_leak);
-    asymmetric = asymmetric || other.asymmetric;
-    has_closed_faces = has_closed_faces || other.has_closed_faces;
     flags |= other.flags;
   }
+
+  [[nodiscard]] bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
 };
 
 struct Characterise {
@@ -131,36 +133,38 @@ struct Characterise {
   HALOGRID_HOST_DEVICE Character operator()(Index row, Index column) const {
     const auto equation = system.stencil.equation<false>(row, column);
     Character cell{.along_x = {}, .along_y = {}, .greatest_leak = std::abs(equation.leak())};
+    const auto mark = [&](std::uint64_t flag, bool applies) { cell.flags |= applies ? flag : 0; };
     double size = std::abs(equation.leak());
     double column_sum = equation.leak();
     for_each_neighbour<false>([&](int dy, int dx) {
       const double coupling = equation.coupling(dy, dx);
       const double reverse = system.stencil.reverse(row, column, dy, dx);
       const double magnitude = std::abs(coupling);
-      const bool open = coupling != 0 || reverse != 0;
-      size += magnitude + std::abs(reverse);
+      const double both_ways = magnitude + std::abs(reverse);
+      size += both_ways;
       column_sum += coupling - reverse;
-      if (coupling != 0) (dy == 0 ? cell.along_x : cell.along_y).merge({magnitude, magnitude});
-      if (std::abs(coupling - reverse) > coefficient_rounding * magnitude) cell.asymmetric = true;
-      if (!open && system.has_neighbour(row, column, dy, dx) && !system.is_own_neighbour(dy))
-        cell.has_closed_faces = true;
-      if (open && dy + dx < 0)
-        cell.flags |= dy < 0 ? cell_flags::open_south : cell_flags::open_west;
+      (dy == 0 ? cell.along_x : cell.along_y)
+          .merge({coupling != 0 ? magnitude : Magnitudes{}.least, magnitude});
+      mark(Character::asymmetric, std::abs(coupling - reverse) > coefficient_rounding * magnitude);
+      if (system.has_neighbour(row, column, dy, dx) && !system.is_own_neighbour(dy))
+        mark(Character::closed_face, both_ways == 0);
+      if (dy + dx < 0)
+        mark(dy < 0 ? cell_flags::open_south : cell_flags::open_west, both_ways != 0);
     });
     const double rounding = coefficient_rounding * size / 2;
-    if (size > 0) cell.flags |= cell_flags::live;
-    if (std::abs(equation.leak()) > rounding) cell.flags |= cell_flags::row_leaks;
-    if (std::abs(column_sum) > rounding) cell.flags |= cell_flags::column_leaks;
+    mark(cell_flags::live, size > 0);
+    mark(cell_flags::row_leaks, std::abs(equation.leak()) > rounding);
+    mark(cell_flags::column_leaks, std::abs(column_sum) > rounding);
     return cell;
   }
 };
 
 struct FlagCells {
-  Characterise characterise;
+  FineSystem system;
   Plane<std::uint8_t> flags;
 
   HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
-    flags(row, column) = characterise(row, column).flags;
+    flags(row, column) = static_cast<std::uint8_t>(Characterise{system}(row, column).flags);
   }
 };
 

@@ -80,9 +80,10 @@ __global__ void __launch_bounds__(cell_threads, 2)
     task_kernel(const __grid_constant__ Task task, const __grid_constant__ Tiles tiles,
                 void* /*tallies*/) {
   using Shape = TwoStepShape;
+  using T = typename Task::Value;
   // With room around the tile, its rim needs no branch. What is computed there reaches no result.
   constexpr int margin = Shape::columns + 1;
-  using Values = std::array<typename Task::Value, Shape::rows * Shape::columns + 2 * margin>;
+  using Values = std::array<T, Shape::rows * Shape::columns + 2 * margin>;
   __shared__ Values first;
   __shared__ Values second;
   const int x = static_cast<int>(threadIdx.x) % Shape::columns;
@@ -95,21 +96,25 @@ __global__ void __launch_bounds__(cell_threads, 2)
   const auto each_cell = [](auto visit) { unrolled<0, Shape::thread_rows - 1>(visit); };
 
   std::array<decltype(task.load(0, 0)), Shape::thread_rows> cells;
+  std::array<T, Shape::thread_rows> factors;
   // Where the tile overhangs the region, any cell will do.
   each_cell(
       [&](int i) { cells[i] = task.load(min(row + i, end_row + 1), min(column, end_column + 1)); });
   each_cell([&](int i) {
-    cells[i] = task.prepare(cells[i]);
-    first[slot(i)] = task.start(cells[i]);
+    factors[i] = task.factor(cells[i]);
+    first[slot(i)] = task.start(cells[i], factors[i]);
   });
   __syncthreads();
-  each_cell(
-      [&](int i) { second[slot(i)] = task.advance(cells[i], {&first[slot(i)], Shape::columns}); });
+  each_cell([&](int i) {
+    second[slot(i)] =
+        task.advance(cells[i], factors[i], Around<T>{&first[slot(i)], Shape::columns});
+  });
   __syncthreads();
   if (x < 2 || x >= Shape::columns - 2 || column >= end_column) return;
   each_cell([&](int i) {
     if (y + i >= 2 && y + i < Shape::rows - 2 && row + i < end_row)
-      task.finish(cells[i], {&second[slot(i)], Shape::columns}, row + i, column);
+      task.finish(cells[i], factors[i], Around<T>{&second[slot(i)], Shape::columns}, row + i,
+                  column);
   });
 }
 

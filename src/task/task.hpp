@@ -16,13 +16,19 @@ namespace halogrid {
 template <class Task>
 concept CellTask = std::invocable<const Task&, Index, Index>;
 
-/// Applies a stencil twice in one trip through memory. `load` only reads what a cell needs, so
-/// that a GPU can wait for many loads together, and `prepare` completes that. `start` gives the
-/// cell's first value, `advance` its second from the first ones around it, and `finish` stores what
-/// follows from the second ones. The task must be able to load two cells beyond its region.
+/// Calls `run(task, part)` for parts that cover `cells`. A CPU cannot vectorise a task with
+/// branches, so such a task has an overload that runs copies in which they are decided.
+template <CellTask Task>
+void for_each_case(const Task& task, const Block& cells, const auto& run) {
+  run(task, cells);
+}
+
+/// Applies a stencil twice in one trip through memory. `load` only reads what a cell needs, so that
+/// a GPU can wait for many loads together, and `factor` derives what all steps share. `start` gives
+/// the cell's first value, `advance` its second from the first ones around it, and `finish` stores
+/// what follows from the second ones. The task must be able to load two cells beyond its region.
 template <class Task>
-concept TwoStepTask =
-    requires(const Task task, Index i) { task.start(task.prepare(task.load(i, i))); };
+concept TwoStepTask = requires(const Task task, Index i) { task.factor(task.load(i, i)); };
 
 /// The values around a cell, by offset in rows and columns.
 template <class T>
