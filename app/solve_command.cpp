@@ -53,10 +53,15 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
           "indefinite",
           fmt::format("not converged: the system is indefinite, which is beyond this method; {}",
                       state)};
+    case SolveOutcome::out_of_memory:
+      return {"out_of_memory",
+              "not solved: the system is not symmetric, and the memory is too small for that; "
+              "spread it over more GPUs or nodes"};
     case SolveOutcome::stalled_for_memory:
       return {
           "stalled",
-          fmt::format("stalled: {}; a stronger cycle needs more memory, so try more ranks", state)};
+          fmt::format("stalled: {}; a stronger cycle needs more memory, so try more GPUs or nodes",
+                      state)};
     default:
       return {
           "stalled",

@@ -10,20 +10,31 @@ cd "$scratch"
 
 # Small grids run in patches, and large ones in pipelines.
 PYTHONPATH=$tests/e2e python3 - <<'PYTHON'
-import harness, numpy, oracle
+import hard_problems, harness, numpy, oracle
 rng = numpy.random.default_rng(0)
 for kind in ["equal-sides", "unequal", "rhs", "diagonals"]:
     for size, shape in [("small", (67, 777)), ("large", (1409, 1203))]:
-        harness.save(f"{kind}-{size}.h5", oracle.random_system(kind, shape, rng))
+        harness.save(f"jacobi-{kind}-{size}.h5", oracle.random_system(kind, shape, rng))
+harness.save("solve-wind.h5", hard_problems.upwind((131, 203), 30, False, rng))
+for kind in ["pockets", "strong-x", "grains"]:
+    material = hard_problems.MATERIALS[kind](rng, (131, 203))
+    harness.save(f"solve-{kind}.h5", hard_problems.diagonals(material, hard_problems.FLOW))
 PYTHON
 
 workloads=(stencil --nx 1301 --steps 23 axpby --size 80000008 --repetitions 2)
+# A narrow grid has a kernel of its own.
+workloads+=(stencil --nx 513 --ny 9001 --steps 23 jacobi --problem laplace --nx 513 --ny 9001 --sweeps 23 --precision f32)
+workloads+=(solve --problem laplace --nx 203 --ny 131 solve --problem dipole --nx 77 --ny 90)
+workloads+=(solve --input "$tests/../configs/seepage.h5" --north dirichlet:water_level --sides neumann:0)
+for input in solve-*.h5; do
+  workloads+=(solve --input "$input" --tolerance 1e-3)
+done
 for precision in f32 f64; do
   workloads+=(axpby --size 80008 --repetitions 3 --precision "$precision")
-  for input in *.h5; do
+  for input in jacobi-*.h5; do
     workloads+=(jacobi --input "$input" --sweeps 23 --check-every 22 --precision "$precision")
   done
-  workloads+=(jacobi --input equal-sides-large.h5 --sweeps 20 --omega 0.7 --periodic xy --precision "$precision")
+  workloads+=(jacobi --input jacobi-equal-sides-large.h5 --sweeps 20 --omega 0.7 --periodic xy --precision "$precision")
 done
 
 for tool in memcheck racecheck initcheck synccheck; do

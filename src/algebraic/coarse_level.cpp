@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "algebraic/row_sum.hpp"
+
 namespace halogrid::algebraic {
 namespace {
 
@@ -23,15 +25,12 @@ double value_in(std::span<const Entry> row, Index column) {
 
 /// Each row's strong couplings to kept unknowns, by their coarse numbers.
 SparseRows couplings_to_kept(const Splitting& splitting) {
-  SparseRows result;
-  for (Index row = 0; row < splitting.strong.size(); ++row) {
+  return splitting.strong.derive([&](Index row, std::vector<Entry>& entries) {
     for (const auto& [column, value] : splitting.strong[row]) {
       const Index number = splitting.coarse_numbers[splitting.ghosts.local()(column)];
-      if (number != Splitting::dropped) result.entries.push_back({number, value});
+      if (number != Splitting::dropped) entries.push_back({number, value});
     }
-    result.end_row();
-  }
-  return result;
+  });
 }
 
 /// Turns the largest pulls into weights, which share with the leak as all the pulls would.
@@ -51,48 +50,39 @@ void add_weights(std::vector<Entry>& pulls, double leak, std::vector<Entry>& wei
 
 /// A dropped neighbour passes its coupling on to its own kept neighbours: the extended+i
 /// interpolation in the form of Li, Sjogreen and Yang (SIAM J. Sci. Comput. 43, 2021).
-SparseRows interpolate(const Operator& fine, const Splitting& splitting, Range own_coarse) {
+SparseRows interpolate(const Operator& fine, const Splitting& splitting) {
   const SparseRows to_kept = couplings_to_kept(splitting);
   const ExtendedRows onward = splitting.ghosts.extend(to_kept);
-  RowSum pulls(LocalColumns(own_coarse, {&to_kept, &onward.outside}));
-  SparseRows weights;
-  for (Index row = 0; row < to_kept.size(); ++row) {
+  return to_kept.derive([&, pulls = RowSum()](Index row, std::vector<Entry>& weights) mutable {
     if (const Index number = splitting.coarse_numbers[row]; number != Splitting::dropped) {
-      weights.entries.push_back({number, 1});
-    } else {
-      pulls.entries().clear();
-      pulls.add(to_kept[row], 1);
-      for (const auto& [column, value] : splitting.strong[row]) {
-        const Index neighbour = splitting.ghosts.local()(column);
-        if (splitting.coarse_numbers[neighbour] != Splitting::dropped) continue;
-        const double back = value_in(splitting.dependents[row], column);
-        pulls.add(onward[neighbour], value / (sum_of(onward[neighbour]) + back));
-      }
-      const double leak = std::max(value_in(fine.couplings[row], ground), 0.0);
-      add_weights(pulls.entries(), pulls.entries().empty() ? 1 : leak, weights.entries);
+      weights.push_back({number, 1});
+      return;
     }
-    weights.end_row();
-  }
-  return weights;
+    pulls.entries().clear();
+    pulls.add(to_kept[row], 1);
+    for (const auto& [column, value] : splitting.strong[row]) {
+      const Index neighbour = splitting.ghosts.local()(column);
+      if (splitting.coarse_numbers[neighbour] != Splitting::dropped) continue;
+      const double back = value_in(splitting.dependents[row], column);
+      pulls.add(onward[neighbour], value / (sum_of(onward[neighbour]) + back));
+    }
+    const double leak = std::max(value_in(fine.couplings[row], ground), 0.0);
+    add_weights(pulls.entries(), pulls.entries().empty() ? 1 : leak, weights);
+  });
 }
 
 /// Collective. `left` times `right`, whose rows `inner` deals out. For each row, `finish(row, sum,
 /// result)` moves the sum's entries to the result.
 template <class Finish>
 SparseRows multiply(const Communicator& world, const SparseRows& left, const RowPartition& inner,
-                    const SparseRows& right, Range own_columns, Finish finish) {
+                    const SparseRows& right, Finish finish) {
   const Ghosts ghosts(world, inner, {&left});
   const ExtendedRows factors = ghosts.extend(right);
-  RowSum sum(LocalColumns(own_columns, {&right, &factors.outside}));
-  SparseRows result;
-  result.entries.reserve(2 * left.entries.size());
-  for (Index row = 0; row < left.size(); ++row) {
+  return left.derive([&, sum = RowSum()](Index row, std::vector<Entry>& entries) mutable {
     sum.entries().clear();
     for (const auto& [column, value] : left[row]) sum.add(factors[ghosts.local()(column)], value);
-    finish(row, sum, result.entries);
-    result.end_row();
-  }
-  return result;
+    finish(row, sum, entries);
+  });
 }
 
 }  // namespace
@@ -100,10 +90,8 @@ SparseRows multiply(const Communicator& world, const SparseRows& left, const Row
 CoarseLevel coarsen(const Communicator& world, const Operator& fine) {
   auto [interpolation, natural] = [&] {
     const Splitting splitting(world, fine);
-    return std::pair(interpolate(fine, splitting, splitting.coarse_partition.rows(world.rank())),
-                     splitting.coarse_partition);
+    return std::pair(interpolate(fine, splitting), splitting.coarse_partition);
   }();
-  const Range own_natural = natural.rows(world.rank());
   RowPartition partition = natural.total() < least_rows_per_rank * natural.holders()
                                ? natural.gathered(natural.total() / (4 * least_rows_per_rank))
                                : natural;
@@ -112,7 +100,7 @@ CoarseLevel coarsen(const Communicator& world, const Operator& fine) {
 
   // Minus A P, whose signs are those of couplings.
   const SparseRows product =
-      multiply(world, fine.couplings, fine.partition, weights, own_natural,
+      multiply(world, fine.couplings, fine.partition, weights,
                [&](Index row, RowSum& sum, std::vector<Entry>& entries) {
                  sum.add(weights[row], -sum_of(fine.couplings[row]));
                  entries.insert(entries.end(), sum.entries().begin(), sum.entries().end());
@@ -120,7 +108,7 @@ CoarseLevel coarsen(const Communicator& world, const Operator& fine) {
   SparseRows restriction =
       transpose(world, weights, fine.partition.rows(world.rank()).begin, partition);
   SparseRows couplings = multiply(
-      world, restriction, fine.partition, product, own,
+      world, restriction, fine.partition, product,
       [&](Index row, RowSum& sum, std::vector<Entry>& entries) {
         std::ranges::copy_if(sum.entries(), std::back_inserter(entries), [&](const Entry& entry) {
           return entry.column != own.begin + row && entry.value != 0;

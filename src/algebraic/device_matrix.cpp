@@ -6,7 +6,7 @@ namespace {
 Index outside_count(const Ghosts& ghosts) { return 1 + std::ssize(ghosts.local().foreign()); }
 
 Index bytes_for(const SparseRows& rows, const Ghosts& ghosts) {
-  const Index entries = std::ssize(rows.entries);
+  const Index entries = rows.entry_count();
   const Index sent = std::ssize(ghosts.wanted());
   return Arena::bytes_for<Index>(rows.size() + 1) + Arena::bytes_for<std::int32_t>(entries) +
          Arena::bytes_for<double>(entries) + Arena::bytes_for<double>(outside_count(ghosts)) +
@@ -35,16 +35,29 @@ DeviceMatrix::DeviceMatrix(const TaskSpace& space, const SparseRows& rows, const
       sent_(std::ssize(ghosts.wanted())),
       sent_positions_(arena_.upload(ghosts.wanted())),
       packed_(arena_.take<double>(sent_)) {
-  std::vector<std::int32_t> columns(rows.entries.size());
-  std::vector<double> values(rows.entries.size());
-  for (std::size_t k = 0; k < rows.entries.size(); ++k) {
-    columns[k] = static_cast<std::int32_t>(ghosts.local()(rows.entries[k].column));
-    values[k] = rows.entries[k].value;
-  }
+  const auto count = static_cast<std::size_t>(rows.entry_count());
+  std::vector<Index> starts{0};
+  starts.reserve(static_cast<std::size_t>(rows.size() + 1));
+  for (Index row = 0; row < rows.size(); ++row)
+    starts.push_back(starts.back() + std::ssize(rows[row]));
+  // Touching new memory is most of the work, so that is left to the threads.
+  // NOLINTBEGIN(modernize-avoid-c-arrays)
+  const auto columns = std::make_unique_for_overwrite<std::int32_t[]>(count);
+  const auto values = std::make_unique_for_overwrite<double[]>(count);
+  // NOLINTEND(modernize-avoid-c-arrays)
+  share_out(rows.size(), rows.most_threads(), [&](Range share) {
+    auto next = static_cast<std::size_t>(starts.data()[share.begin]);
+    for (Index row = share.begin; row < share.end; ++row) {
+      for (const auto& [column, value] : rows[row]) {
+        columns[next] = static_cast<std::int32_t>(ghosts.local()(column));
+        values[next++] = value;
+      }
+    }
+  });
   auto* outside = arena_.take<double>(outside_count(ghosts));
-  view_ = {.starts = arena_.upload(rows.starts),
-           .columns = arena_.upload(columns),
-           .values = arena_.upload(values),
+  view_ = {.starts = arena_.upload(starts),
+           .columns = arena_.upload(std::span(columns.get(), count)),
+           .values = arena_.upload(std::span(values.get(), count)),
            .own_columns = static_cast<std::int32_t>(ghosts.local().own().size()),
            .outside = outside};
   space.executor.device.synchronize(Stream::main);

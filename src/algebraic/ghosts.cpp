@@ -1,6 +1,6 @@
 #include "algebraic/ghosts.hpp"
 
-#include <numeric>
+#include <utility>
 
 namespace halogrid::algebraic {
 namespace {
@@ -48,29 +48,23 @@ ExtendedRows Ghosts::extend(const SparseRows& rows) const {
     entry_counts.push_back(entries.size() - before);
   }
 
-  SparseRows outside{
-      .starts = {0, 1},
-      .entries = world_.all_to_all(entries, entry_counts, world_.counts_to_receive(entry_counts))};
-  outside.entries.insert(outside.entries.begin(), {ground, 1});
-  for (const Index length : world_.all_to_all(lengths, sent_, received_))
-    outside.starts.push_back(outside.starts.back() + length);
-  return {rows, std::move(outside)};
+  entries = world_.all_to_all(entries, entry_counts, world_.counts_to_receive(entry_counts));
+  lengths = world_.all_to_all(lengths, sent_, received_);
+  entries.insert(entries.begin(), {ground, 1});
+  lengths.insert(lengths.begin(), 1);
+  auto next = entries.begin();
+  return {rows, SparseRows(std::ssize(lengths), 1, [&](Index row, std::vector<Entry>& page) {
+            const auto first = std::exchange(next, next + lengths.data()[row]);
+            page.insert(page.end(), first, next);
+          })};
 }
 
 SparseRows transpose(const Communicator& world, const SparseRows& rows, Index first_row,
                      const RowPartition& columns) {
   const Range own = columns.rows(world.rank());
-  const auto for_each_entry = [&](auto visit) {
-    for (Index row = 0; row < rows.size(); ++row) {
-      for (const auto& [column, value] : rows[row]) {
-        if (column != ground) visit(Mirrored{column, {first_row + row, value}});
-      }
-    }
-  };
-
   std::vector<Mirrored> leaving;
-  for_each_entry([&](const Mirrored& item) {
-    if (!own.contains(item.row)) leaving.push_back(item);
+  rows.for_each_outside(own, [&](Index row, const Entry& entry) {
+    leaving.push_back({entry.column, {first_row + row, entry.value}});
   });
   std::ranges::stable_sort(leaving, {}, &Mirrored::row);
   const Counts sent = count_by_owner(columns, leaving, std::mem_fn(&Mirrored::row));
@@ -78,25 +72,18 @@ SparseRows transpose(const Communicator& world, const SparseRows& rows, Index fi
       world.all_to_all(leaving, sent, world.counts_to_receive(sent));
 
   // The order of a row, and so every sum over it, must not depend on the partition.
-  const auto in_order = [&](auto visit) {
-    const auto from_later_ranks = std::ranges::partition_point(
-        arrived, [&](const Mirrored& item) { return item.entry.column < first_row; });
-    std::for_each(arrived.begin(), from_later_ranks, visit);
-    for_each_entry([&](const Mirrored& item) {
-      if (own.contains(item.row)) visit(item);
+  const auto from_later_ranks = std::ranges::partition_point(
+      arrived, [&](const Mirrored& item) { return item.entry.column < first_row; });
+  return SparseRows::collect(own.size(), rows.most_threads(), [&](Range some, const auto& add) {
+    const auto add_arrived = [&](const Mirrored& item) {
+      if (some.contains(item.row - own.begin)) add(item.row - own.begin, item.entry);
+    };
+    std::for_each(arrived.begin(), from_later_ranks, add_arrived);
+    rows.for_each_in(some.shifted(own.begin), [&](Index row, const Entry& entry) {
+      add(entry.column - own.begin, {first_row + row, entry.value});
     });
-    std::for_each(from_later_ranks, arrived.end(), visit);
-  };
-  SparseRows result{.starts = std::vector<Index>(static_cast<std::size_t>(own.size() + 1)),
-                    .entries = {}};
-  const auto next_in = [&](Index row) -> Index& {
-    return result.starts.data()[row - own.begin + 1];
-  };
-  in_order([&](const Mirrored& item) { ++next_in(item.row); });
-  result.entries.resize(std::reduce(result.starts.begin(), result.starts.end(), std::size_t{0}));
-  std::exclusive_scan(result.starts.begin(), result.starts.end(), result.starts.begin(), Index{0});
-  in_order([&](const Mirrored& item) { result.entries.data()[next_in(item.row)++] = item.entry; });
-  return result;
+    std::for_each(from_later_ranks, arrived.end(), add_arrived);
+  });
 }
 
 }  // namespace halogrid::algebraic

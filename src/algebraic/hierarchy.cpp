@@ -9,16 +9,18 @@ namespace {
 constexpr double largest_kept_share = 0.9;
 
 std::vector<double> inverse_diagonals(const SparseRows& couplings) {
-  std::vector<double> inverses;
-  for (Index row = 0; row < couplings.size(); ++row) {
-    double diagonal = 0;
-    double magnitudes = 0;
-    for (const auto& [column, value] : couplings[row]) {
-      diagonal += value;
-      if (column != ground) magnitudes += std::abs(value);
+  std::vector<double> inverses(static_cast<std::size_t>(couplings.size()));
+  share_out(couplings.size(), couplings.most_threads(), [&](Range share) {
+    for (Index row = share.begin; row < share.end; ++row) {
+      double diagonal = 0;
+      double magnitudes = 0;
+      for (const auto& [column, value] : couplings[row]) {
+        diagonal += value;
+        if (column != ground) magnitudes += std::abs(value);
+      }
+      inverses.data()[row] = inverse_diagonal(diagonal, magnitudes);
     }
-    inverses.push_back(inverse_diagonal(diagonal, magnitudes));
-  }
+  });
   return inverses;
 }
 

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <limits>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -18,22 +22,6 @@ struct Entry {
   double value;
 };
 
-/// A rank's rows of a sparse matrix, on the host.
-struct SparseRows {
-  std::vector<Index> starts{0};
-  std::vector<Entry> entries;
-
-  [[nodiscard]] Index size() const { return std::ssize(starts) - 1; }
-
-  [[nodiscard]] std::span<const Entry> operator[](Index row) const {
-    const Index* start = starts.data() + row;
-    return {entries.data() + start[0], entries.data() + start[1]};
-  }
-
-  /// The entries added since the last call make a row.
-  void end_row() { starts.push_back(std::ssize(entries)); }
-};
-
 /// A vector with signed positions.
 template <class T>
 class List {
@@ -47,6 +35,102 @@ class List {
  private:
   std::vector<T> values_;
 };
+
+/// Calls `work(share)` for shares of [0, count), on as many threads as are worth starting.
+void share_out(Index count, int most_threads, const std::function<void(Range)>& work);
+
+/// A rank's rows of a sparse matrix, on the host. They lie in pages, which threads fill side by
+/// side.
+class SparseRows {
+ public:
+  /// Appends the entries of a row to those of earlier ones. Each thread calls a copy of its own.
+  using MakeRow = std::function<void(Index row, std::vector<Entry>& entries)>;
+
+  SparseRows(Index rows, int most_threads, const MakeRow& make_row);
+
+  /// For entries that come in any order of rows. `supply(some, add)` calls `add(row, entry)` for
+  /// all of some rows' entries, in the same order each time.
+  static SparseRows collect(Index rows, int most_threads, const auto& supply);
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index entry_count() const;
+  [[nodiscard]] int most_threads() const { return most_threads_; }
+
+  [[nodiscard]] std::span<const Entry> operator[](Index row) const {
+    const Page& page = pages_[row / page_rows];
+    const std::uint32_t* start = page.starts.data() + row % page_rows;
+    return {page.entries.data() + start[0], page.entries.data() + start[1]};
+  }
+
+  /// As many other rows.
+  [[nodiscard]] SparseRows derive(const MakeRow& make_row) const {
+    return {size_, most_threads_, make_row};
+  }
+
+  /// Calls `visit(row, entry)` in order for the entries in these columns.
+  void for_each_in(Range columns, const auto& visit) const {
+    for (Index first = 0; first < size_; first += page_rows) {
+      if (pages_[first / page_rows].columns.within(columns).empty()) continue;
+      for (Index row = first; row < std::min(first + page_rows, size_); ++row) {
+        for (const Entry& entry : (*this)[row]) {
+          if (columns.contains(entry.column)) visit(row, entry);
+        }
+      }
+    }
+  }
+
+  /// The same for those in any other column but the ground.
+  void for_each_outside(Range columns, const auto& visit) const {
+    for_each_in({0, columns.begin}, visit);
+    for_each_in({columns.end, std::numeric_limits<Index>::max()}, visit);
+  }
+
+ private:
+  static constexpr Index page_rows = 1024;
+
+  struct Page {
+    std::vector<std::uint32_t> starts;
+    std::vector<Entry> entries;
+    /// Holds all its columns but the ground.
+    Range columns;
+  };
+
+  SparseRows(Index rows, int most_threads)
+      : size_(rows), most_threads_(most_threads), pages_(ceil_div(rows, page_rows)) {}
+
+  static Range columns_of(const std::vector<Entry>& entries);
+
+  /// Like `share_out`, in whole pages.
+  void share_pages(const std::function<void(Range rows)>& work) const;
+
+  Index size_;
+  int most_threads_;
+  List<Page> pages_;
+};
+
+SparseRows SparseRows::collect(Index rows, int most_threads, const auto& supply) {
+  SparseRows result(rows, most_threads);
+  const auto page_of = [&](Index row) -> Page& { return result.pages_[row / page_rows]; };
+  // First a row's length, then where its next entry goes, and so at last its end.
+  const auto cursor = [&](Index row) -> std::uint32_t& {
+    return page_of(row).starts.data()[row % page_rows + 1];
+  };
+  result.share_pages([&](Range share) {
+    const auto for_each_page = [&](const auto& visit) {
+      for (Index row = share.begin; row < share.end; row += page_rows) visit(page_of(row));
+    };
+    for_each_page([](Page& page) { page.starts.resize(page_rows + 1); });
+    supply(share, [&](Index row, const Entry& /*entry*/) { ++cursor(row); });
+    for_each_page([](Page& page) {
+      page.entries.resize(std::reduce(page.starts.begin(), page.starts.end()));
+      std::exclusive_scan(page.starts.begin(), page.starts.end(), page.starts.begin(), 0U);
+    });
+    supply(share,
+           [&](Index row, const Entry& entry) { page_of(row).entries[cursor(row)++] = entry; });
+    for_each_page([](Page& page) { page.columns = columns_of(page.entries); });
+  });
+  return result;
+}
 
 /// Numbers the columns that some rows use: first the rank's own, then the ground, then the others.
 class LocalColumns {
@@ -66,35 +150,6 @@ class LocalColumns {
  private:
   Range own_;
   std::vector<Index> outside_{ground};
-};
-
-/// Builds a row as a sum of multiples of other rows.
-class RowSum {
- public:
-  explicit RowSum(LocalColumns columns) : columns_(std::move(columns)), slots_(columns_.size()) {}
-
-  void add(Index column, double value) {
-    // A slot left from an earlier row points beyond the entries, or at another column.
-    std::size_t& slot = slots_[columns_(column)];
-    if (slot < entries_.size() && entries_[slot].column == column) {
-      entries_[slot].value += value;
-    } else {
-      slot = entries_.size();
-      entries_.push_back({column, value});
-    }
-  }
-
-  void add(std::span<const Entry> row, double factor) {
-    for (const Entry& entry : row) add(entry.column, factor * entry.value);
-  }
-
-  /// In the order of their first terms. Clear them to start the next row.
-  [[nodiscard]] std::vector<Entry>& entries() { return entries_; }
-
- private:
-  LocalColumns columns_;
-  List<std::size_t> slots_;
-  std::vector<Entry> entries_;
 };
 
 }  // namespace halogrid::algebraic

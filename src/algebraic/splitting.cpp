@@ -14,19 +14,15 @@ constexpr double strong_share = 0.25;
 constexpr double leak_share = 0.1;
 
 SparseRows strong_couplings(const SparseRows& couplings) {
-  SparseRows strong;
-  strong.entries.reserve(couplings.entries.size());
-  for (Index row = 0; row < couplings.size(); ++row) {
+  return couplings.derive([&](Index row, std::vector<Entry>& strong) {
     double strongest = 0;
     for (const auto& [column, value] : couplings[row])
       strongest = std::max(strongest, column == ground ? leak_share * value : value);
     for (const Entry& entry : couplings[row]) {
       if (entry.column != ground && entry.value > 0 && entry.value >= strong_share * strongest)
-        strong.entries.push_back(entry);
+        strong.push_back(entry);
     }
-    strong.end_row();
-  }
-  return strong;
+  });
 }
 
 /// An unknown's claim to be kept while that is open, and afterwards one of these.
@@ -55,25 +51,30 @@ List<Claim> settle_claims(const Communicator& world, const Splitting& splitting)
     open.push_back(row);
   }
 
-  std::vector<Index> winners;
-  while (world.max(static_cast<double>(open.size())) > 0) {
+  std::vector<Claim> verdicts(open.size());
+  const auto judge_open = [&](const auto& verdict_on) {
+    const auto for_each_open = [&](const auto& visit) {
+      share_out(std::ssize(open), splitting.strong.most_threads(), [&](Range share) {
+        for (Index i = share.begin; i < share.end; ++i) visit(open.data()[i], verdicts.data()[i]);
+      });
+    };
     splitting.ghosts.refresh(claims);
-    winners.clear();
-    for (const Index row : open) {
+    for_each_open([&](Index row, Claim& verdict) { verdict = verdict_on(row); });
+    for_each_open([&](Index row, Claim verdict) { claims[row] = verdict; });
+    std::erase_if(open, [&](Index row) { return claims[row] <= won; });
+  };
+  while (world.max(static_cast<double>(open.size())) > 0) {
+    judge_open([&](Index row) {
       const auto beats = [&](const Entry& entry) {
         return claims[local(entry.column)] < claims[row];
       };
-      if (std::ranges::all_of(splitting.strong[row], beats) &&
-          std::ranges::all_of(splitting.dependents[row], beats))
-        winners.push_back(row);
-    }
-    for (const Index row : winners) claims[row] = won;
-    splitting.ghosts.refresh(claims);
-    std::erase_if(open, [&](Index row) {
+      const bool wins = std::ranges::all_of(splitting.strong[row], beats) &&
+                        std::ranges::all_of(splitting.dependents[row], beats);
+      return wins ? won : claims[row];
+    });
+    judge_open([&](Index row) {
       const auto has_won = [&](const Entry& entry) { return claims[local(entry.column)] == won; };
-      if (claims[row] != won && std::ranges::any_of(splitting.strong[row], has_won))
-        claims[row] = lost;
-      return claims[row] <= won;
+      return std::ranges::any_of(splitting.strong[row], has_won) ? lost : claims[row];
     });
   }
   return claims;

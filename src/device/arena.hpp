@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <ranges>
 #include <stdexcept>
-#include <vector>
 
 #include "device/device.hpp"
 
@@ -35,8 +35,8 @@ class Arena {
   }
 
   /// `values` may change once the main stream has been synchronized.
-  template <class T>
-  [[nodiscard]] T* upload(const std::vector<T>& values) const {
+  template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
+  [[nodiscard]] T* upload(const Values& values) const {
     T* first = take<T>(std::ssize(values));
     if (!values.empty()) {
       device().copy({.to = first, .from = values.data(), .bytes = std::ssize(values) * size_of<T>},

@@ -12,7 +12,7 @@ std::array<std::vector<T>, 9> download(Device& device, const Stencil<T>& stencil
                                        const Block& block) {
   std::array<std::vector<T>, 9> planes;
   unrolled_square<-1, 1>([&](int dy, int dx) {
-    if (stencil.planes[point_at(dy, dx)] == nullptr) return;
+    if (stencil.planes[point_at(dy, dx)] == nullptr || block.cells() == 0) return;
     std::vector<T>& plane = planes[point_at(dy, dx)];
     plane.resize(static_cast<std::size_t>(block.cells()));
     device.copy({.to = plane.data(),
@@ -30,26 +30,21 @@ template <class T>
 algebraic::Operator as_matrix(Device& device, const Level<T>& level) {
   const Subgrid& grid = level.grid;
   const GridShape& shape = grid.shape;
-  algebraic::SparseRows couplings;
-  couplings.entries.reserve(
-      static_cast<std::size_t>(grid.own_cells().cells() * (level.form().corners ? 9 : 5)));
-  for_each_slab(grid.local_cells(), [&](const Block& block) {
-    const auto planes = download(device, level.stencil, block);
-    for (Index cell = 0; cell < block.cells(); ++cell) {
-      const Index row = grid.global_rows().begin + block.rows.begin + cell / block.columns.size();
-      const Index column = block.columns.begin + cell % block.columns.size();
-      unrolled_square<-1, 1>([&](int dy, int dx) {
-        const std::vector<T>& plane = planes[point_at(dy, dx)];
-        const T value = plane.empty() ? T{0} : plane[static_cast<std::size_t>(cell)];
-        if (value == 0) return;
-        const Index neighbour = wrap(row + dy, shape.ny) * shape.nx + wrap(column + dx, shape.nx);
-        couplings.entries.push_back(
-            {dy == 0 && dx == 0 ? algebraic::ground : neighbour, static_cast<double>(value)});
-      });
-      couplings.end_row();
-    }
-  });
-  return {grid.partition.mapped([&](Index row) { return row * shape.nx; }), std::move(couplings)};
+  const auto planes = download(device, level.stencil, grid.local_cells());
+  const auto make_row = [&](Index cell, std::vector<algebraic::Entry>& entries) {
+    const Index row = grid.global_rows().begin + cell / shape.nx;
+    const Index column = cell % shape.nx;
+    unrolled_square<-1, 1>([&](int dy, int dx) {
+      const std::vector<T>& plane = planes[point_at(dy, dx)];
+      const T value = plane.empty() ? T{0} : plane[static_cast<std::size_t>(cell)];
+      if (value == 0) return;
+      const Index neighbour = wrap(row + dy, shape.ny) * shape.nx + wrap(column + dx, shape.nx);
+      entries.push_back(
+          {dy == 0 && dx == 0 ? algebraic::ground : neighbour, static_cast<double>(value)});
+    });
+  };
+  return {grid.partition.mapped([&](Index row) { return row * shape.nx; }),
+          {grid.local_cells().cells(), device.info().host_threads, make_row}};
 }
 
 template <class T>

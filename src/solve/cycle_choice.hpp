@@ -20,8 +20,11 @@ struct CycleChoice {
 /// `contrast` is the greatest ratio of two like coefficients.
 CycleChoice first_cycle(const GridShape& shape, double contrast, bool has_walls);
 
+/// The most device memory that the Krylov method and the grid levels add to a loaded system.
+Index grid_cycle_bytes(const Subgrid& grid, bool symmetric, const CycleChoice& choice);
+
 /// Collective. Nothing if `last` is algebraic throughout, or if there is not enough memory.
-std::optional<CycleChoice> stronger_cycle(const Executor& executor, const GridShape& shape,
-                                          const CycleChoice& last);
+std::optional<CycleChoice> stronger_cycle(const Executor& executor, const Subgrid& grid,
+                                          bool symmetric, const CycleChoice& last);
 
 }  // namespace halogrid

@@ -8,7 +8,7 @@
 namespace halogrid {
 namespace {
 
-/// 160 bytes for each cell.
+/// 160 bytes for each cell, which is enough for any symmetric system.
 constexpr Index fields_in_memory = 20;
 
 /// One solve. It goes in passes, each of which starts from the true residual.
@@ -56,6 +56,8 @@ class Iteration {
         settled(measured_))
       return SolveOutcome::converged;
 
+    if (!result_.symmetric && !cycle_fits()) return SolveOutcome::out_of_memory;
+
     for (bool refining = false;;) {
       const double norm_before = measured_.norm;
       const PassEnd end = pass(refining);
@@ -73,6 +75,12 @@ class Iteration {
       }
       refining = end == PassEnd::settled;
     }
+  }
+
+  [[nodiscard]] bool cycle_fits() const {
+    const Executor& executor = space_.executor;
+    const Index bytes = grid_cycle_bytes(system_.grid(), result_.symmetric, choice_);
+    return executor.world.max(bytes > executor.device.available_bytes() ? 1 : 0) == 0;
   }
 
   [[nodiscard]] bool settled(const Reading& reading) const {
@@ -126,7 +134,7 @@ class Iteration {
                                                        : SolveOutcome::stalled;
     krylov_.reset();
     const std::optional<CycleChoice> stronger =
-        stronger_cycle(space_.executor, system_.grid().shape, choice_);
+        stronger_cycle(space_.executor, system_.grid(), result_.symmetric, choice_);
     is_last_cycle_ = !stronger;
     choice_ = stronger.value_or(choice_);
     return std::nullopt;

@@ -26,6 +26,9 @@ enum class SolveOutcome : std::uint8_t {
   stalled,
   /// The same, where a stronger cycle would need more memory.
   stalled_for_memory,
+  /// Only loading shows that a system is not symmetric, and so needs more than the plan allowed
+  /// for.
+  out_of_memory,
   indefinite,
   /// A sealed region's sources do not add up to 0.
   unbalanced,

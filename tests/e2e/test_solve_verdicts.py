@@ -1,5 +1,7 @@
 """What `solve` says of its own result."""
 
+import re
+
 import direct_oracle
 import h5py
 import hard_problems
@@ -8,7 +10,7 @@ import numpy as np
 import oracle
 import pytest
 from hard_problems import CLOSED, FLOW
-from harness import load, save
+from harness import Runner, load, save
 
 SHAPE = (90, 140)
 POISSON = f"solve --problem poisson --ny {SHAPE[0]} --nx {SHAPE[1]}"
@@ -156,6 +158,18 @@ def test_a_start_at_the_solution_needs_no_iteration(cpu):
 def test_no_rhs_gives_zero(cpu, start):
     save(cpu.folder / "in.h5", oracle.builtin("poisson", SHAPE)[0] | {"rhs": 0, "x0": start})
     assert np.max(np.abs(cpu.result("solve --input in.h5")["solve"]["solution"])) <= 1e-6 * start
+
+
+def test_memory_that_would_do_only_for_a_symmetric_system(cpu):
+    capped = Runner(cpu.folder, cpu.options, wrapper=("prlimit", f"--as={1 << 30}"))
+    free = re.search(r"has ([\d.]+) MiB", capped.refusal("solve --nx 1e5"))
+    side = int((float(free[1]) * 2**20 / 170) ** 0.5)
+    # A contrast like this one needs the cycle in f64.
+    terms = dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": 4, "west": -1e-9, "rhs": 1}
+    save(cpu.folder / "in.h5", terms)
+    output, result = failure(capped, f"--summary-only solve --input in.h5 --nx {side} --ny {side}")
+    assert "not symmetric" in output
+    assert (result["status"], result["iterations"]) == ("out_of_memory", 0)
 
 
 @pytest.mark.parametrize(
