@@ -12,7 +12,8 @@ SIDE = 16382
 LAPLACE = "jacobi --problem laplace"
 EIGHTH = f"{LAPLACE} --nx {SIDE} --ny 2048 --sweeps 5000"
 
-# Name, arguments, and the baseline or earlier case to compare with. {...} is one of INPUTS.
+# Name, arguments, and the baseline or earlier case to compare with. {...} is one of INPUTS,
+# perhaps with its side.
 GPU_CASES = [
     ("axpby, 2 GiB", "axpby --size 2GiB", "geam 2GiB"),
     ("axpby, 1 MiB", "axpby --size 1MiB --repetitions 10000", "geam 1MiB"),
@@ -28,7 +29,13 @@ GPU_CASES = [
     ("200000 rows of 512", f"{LAPLACE} --nx 512 --ny 200000", "10120 x 10120"),
     ("512 rows of 200000", f"{LAPLACE} --nx 200000 --ny 512", "10120 x 10120"),
     ("2046 x 2046", f"{LAPLACE} --nx 2046 --sweeps 10000", ""),
+    ("2046, omega 0.8", f"{LAPLACE} --nx 2046 --sweeps 10000 --omega 0.8", "2046 x 2046"),
+    ("2046, unequal", "jacobi --input {unequal-2046} --sweeps 10000", "2046 x 2046"),
+    ("2046, periodic", "jacobi --input {dense-2046} --periodic xy --sweeps 10000", "2046 x 2046"),
     ("510 x 510", f"{LAPLACE} --nx 510 --sweeps 10000", ""),
+    ("510, omega 0.8", f"{LAPLACE} --nx 510 --sweeps 10000 --omega 0.8", "510 x 510"),
+    ("510, unequal", "jacobi --input {unequal-510} --sweeps 10000", "510 x 510"),
+    ("510, periodic", "jacobi --input {dense-510} --periodic xy --sweeps 10000", "510 x 510"),
     ("a check every sweep", f"{LAPLACE} --nx {SIDE} --check-every 1 --sweeps 200", ""),
     ("2048 rows", EIGHTH, ""),
     ("2048 rows over NCCL", f"{EIGHTH} --loopback-halos", "2048 rows"),
@@ -63,9 +70,10 @@ def ratio(rate, other):
 
 
 def median_rate(bench, options, arguments, launcher=()):
-    for name in re.findall(r"{(\w+)}", arguments):
+    for name in re.findall(r"{(.+?)}", arguments):
         if not (bench.folder / name).exists():
-            write_input(bench.folder / name, INPUTS[name])
+            kind, _, side = name.partition("-")
+            write_input(bench.folder / name, INPUTS[kind], int(side or SIDE))
     groups = bench.groups(options, [word.strip("{}") for word in arguments.split()], launcher)
     return statistics.median(
         g.get("gcells_per_second") or g["gbytes_per_second"][0] for g in groups
