@@ -151,7 +151,7 @@ class AxpbyWorkload final : public Workload {
     std::vector<double> rates;
     std::ranges::transform(seconds, std::back_inserter(rates),
                            [&](double time) { return rate(settings_.repetitions, time); });
-    const bool cached = world.max(own_cached ? 1 : 0) > 0;
+    const bool cached = world.any(own_cached);
 
     Report report;
     std::string status = "ok";

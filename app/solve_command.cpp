@@ -55,8 +55,8 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
                       state)};
     case SolveOutcome::out_of_memory:
       return {"out_of_memory",
-              "not solved: the system is not symmetric, and the memory is too small for that; "
-              "spread it over more GPUs or nodes"};
+              "not solved: the multigrid levels of this system need more memory, so try more GPUs "
+              "or nodes"};
     case SolveOutcome::stalled_for_memory:
       return {
           "stalled",

@@ -21,6 +21,7 @@ add_library(
   sweep/schedule.cpp
   sweep/sweeper.cpp
   sweep/tiling.cpp
+  task/memory_budget.cpp
   problem/builtin.cpp
   problem/conductances.cpp
   problem/finite_volumes.cpp

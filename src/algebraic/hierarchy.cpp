@@ -37,6 +37,16 @@ Hierarchy::Level::Level(const TaskSpace& space, const Operator& source)
   space.executor.device.synchronize(Stream::main);
 }
 
+void Hierarchy::require_room(const TaskSpace& space, Index rows) {
+  // Upper estimates for each row.
+  constexpr Index device_bytes = 450;
+  constexpr Index host_bytes = 700;
+  space.budget.require(rows * device_bytes, rows * host_bytes);
+  // Local columns have 32 bits, and must count the ghosts too.
+  if (space.executor.world.any(rows > std::numeric_limits<std::int32_t>::max() / 2))
+    throw OverBudget();
+}
+
 Hierarchy::Hierarchy(const TaskSpace& space, Operator finest, JacobiWeights weights)
     : run_(space), weights_(weights) {
   for (Operator fine = std::move(finest);;) {

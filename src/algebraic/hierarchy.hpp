@@ -11,9 +11,8 @@ namespace halogrid::algebraic {
 /// Algebraic multigrid. The host builds the levels, and the device runs the cycles, in f64.
 class Hierarchy {
  public:
-  /// Upper estimates for each unknown of the finest level.
-  static constexpr Index host_bytes = 700;
-  static constexpr Index device_bytes = 450;
+  /// Collective. Throws OverBudget unless every rank can build levels from this many of its rows.
+  static void require_room(const TaskSpace& space, Index rows);
 
   /// Collective.
   Hierarchy(const TaskSpace& space, Operator finest, JacobiWeights weights);

@@ -27,7 +27,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
   [[nodiscard]] Index available_bytes() const override {
-    return std::min(available_host_bytes() / ranks_on_node_, available_address_space());
+    return available_host_share(ranks_on_node_);
   }
 
   void copy(const Copy& copy, Stream /*stream*/) override {

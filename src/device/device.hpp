@@ -68,6 +68,8 @@ class Device {
   /// Zero-filled and aligned to 256 bytes. It must not outlive the device.
   [[nodiscard]] Allocation allocate(Index bytes, Memory memory);
 
+  [[nodiscard]] Index held_bytes() const { return held_bytes_; }
+
   /// The most device memory held at once since the last call.
   Index take_peak_bytes();
 

@@ -76,6 +76,7 @@ struct Subgrid {
 
   [[nodiscard]] Index halo_columns() const { return shape.periodic_x ? depth : ring; }
   [[nodiscard]] Index halo_rows() const {
+    if (height() == 0) return 0;
     return shape.periodic_y || partition.ranks() > 1 ? depth : ring;
   }
 

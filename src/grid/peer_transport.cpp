@@ -66,8 +66,11 @@ class PeerChannel final : public Channel {
 
   /// Memory may be freed only when no peer has it mapped any more.
   ~PeerChannel() override {  // NOLINT(bugprone-exception-escape): a failure here ends the job
-    device_.synchronize(Stream::halo);
-    device_.synchronize(Stream::main);
+    {
+      const Watchdog::Guard guard(watchdog_, "a halo exchange with a peer GPU");
+      device_.synchronize(Stream::halo);
+      device_.synchronize(Stream::main);
+    }
     mappings_.clear();
     for (const auto& [rank, peer] : peers_) {
       check_mpi(MPI_Sendrecv(nullptr, 0, MPI_BYTE, rank, 0, nullptr, 0, MPI_BYTE, rank, 0,
@@ -167,7 +170,7 @@ class PeerTransport final : public Transport {
     match_peers(messages.receives, messages.sends, messages.allocation);
     const bool has_far = !far.sends.empty() || !far.receives.empty();
     std::unique_ptr<Channel> other_hosts;
-    if (world_.max(has_far ? 1 : 0) > 0) other_hosts = nccl_->connect(std::move(far));
+    if (world_.any(has_far)) other_hosts = nccl_->connect(std::move(far));
     return std::make_unique<PeerChannel>(world_, *placement_.device, watchdog_, messages,
                                          has_far ? std::move(other_hosts) : nullptr);
   }

@@ -77,6 +77,7 @@ class AlgebraicCycle final : public Cycle {
 
 template <class T>
 std::unique_ptr<Cycle> make_algebraic_cycle(const TaskSpace& space, Level<T>& level) {
+  algebraic::Hierarchy::require_room(space, level.grid.local_cells().cells());
   return std::make_unique<AlgebraicCycle<T>>(space, level);
 }
 

@@ -4,7 +4,8 @@ namespace halogrid {
 namespace {
 
 /// Halving one axis alone changes the ratio of the strengths fourfold.
-constexpr double dominance = 2.5;
+/// It is no round number, so that no uniform system ties with it and lets rounding decide.
+constexpr double dominance = 2.5001;
 
 AxisCoarsening coarsen_axis(Index size, bool periodic, bool weak, const AxisCoarsening& previous) {
   const bool halved = size > 1 && !weak;

@@ -29,10 +29,14 @@ auto by_form(const Stencil<T>& stencil, Work work) {
 template <class T>
 struct TransferWeights {
   TransferWeights(Device& device, const Subgrid& coarse, const Coarsening& coarsening) {
-    const int count = Transfer<T>::plane_count(coarsening);
-    const Arena arena(device, count * Field<T>::bytes(coarse));
-    for (int plane = 0; plane < count; ++plane) planes.emplace_back(arena, coarse);
+    const Arena arena(device, bytes(coarse, coarsening));
+    for (int plane = 0; plane < Transfer<T>::plane_count(coarsening); ++plane)
+      planes.emplace_back(arena, coarse);
     view = {coarsening, planes[0].plane(), planes[1].origin() - planes[0].origin()};
+  }
+
+  static Index bytes(const Subgrid& coarse, const Coarsening& coarsening) {
+    return Transfer<T>::plane_count(coarsening) * Field<T>::bytes(coarse);
   }
 
   std::vector<Field<T>> planes;
@@ -47,8 +51,7 @@ class GridCycle final : public Cycle {
             Index algebraic_cells)
       : run_(space),
         fine_(fine),
-        coarse_(space.executor, coarse_grid(fine.grid, coarsening),
-                {.corners = true, .symmetric = fine.stencil.symmetric}),
+        coarse_(space.executor, coarse_grid(fine.grid, coarsening), coarse_form(fine)),
         covering_(covering_cells(coarse_.grid, coarsening)),
         interpolation_(space.executor.device, coarse_.grid, coarsening) {
     if (!fine.stencil.symmetric) {
@@ -65,8 +68,17 @@ class GridCycle final : public Cycle {
                                             coarse_.stencil},
            coarse_.grid.local_cells());
     });
+    // Any wait behind an exchange needs a deadline.
+    space.executor.synchronize();
     update_halos(space.executor, coarse_.grid, coarse_.coefficients);
     coarser_ = descend(space, coarse_, {algebraic_cells, false, coarsening});
+  }
+
+  /// Without the coarser cycles.
+  static Index bytes(const Level<T>& fine, const Coarsening& coarsening) {
+    const Subgrid coarse = coarse_grid(fine.grid, coarsening);
+    return Level<T>::bytes(coarse, coarse_form(fine)) +
+           (fine.stencil.symmetric ? 1 : 2) * TransferWeights<T>::bytes(coarse, coarsening);
   }
 
   void apply() override {
@@ -91,6 +103,10 @@ class GridCycle final : public Cycle {
   }
 
  private:
+  static StencilForm coarse_form(const Level<T>& fine) {
+    return {.corners = true, .symmetric = fine.stencil.symmetric};
+  }
+
   [[nodiscard]] const Transfer<T>& restriction() const {
     return restriction_ ? restriction_->view : interpolation_.view;
   }
@@ -130,11 +146,9 @@ class GridCycle final : public Cycle {
 template <class T>
 class GatheredCycle final : public Cycle {
  public:
-  GatheredCycle(const TaskSpace& space, Level<T>& spread, RowPartition partition,
+  GatheredCycle(const TaskSpace& space, Level<T>& spread, const Subgrid& onto,
                 const Descent& descent)
-      : gathered_(space.executor,
-                  level_grid(spread.grid.shape, std::move(partition), spread.grid.rank),
-                  spread.form()),
+      : gathered_(space.executor, onto, spread.form()),
         gather_(space.executor, spread.grid, spread.rhs.field, gathered_.grid, gathered_.rhs.field),
         scatter_(space.executor, gathered_.grid, gathered_.result.field, spread.grid,
                  spread.result.field) {
@@ -167,7 +181,9 @@ template <class T>
 std::unique_ptr<Cycle> descend(const TaskSpace& space, Level<T>& level, const Descent& descent) {
   const Subgrid& grid = level.grid;
   const auto gathered = [&](RowPartition partition) {
-    return std::make_unique<GatheredCycle<T>>(space, level, std::move(partition), descent);
+    const Subgrid onto = level_grid(grid.shape, std::move(partition), grid.rank);
+    space.budget.require(Level<T>::bytes(onto, level.form()));
+    return std::make_unique<GatheredCycle<T>>(space, level, onto, descent);
   };
   // Below this, an exchange takes longer than the work that it shares out.
   const Index least_cells = Index{1} << (space.executor.device.info().is_gpu ? 16 : 12);
@@ -184,6 +200,7 @@ std::unique_ptr<Cycle> descend(const TaskSpace& space, Level<T>& level, const De
   if (coarsening.y.halved) {
     if (auto fewer = gather_single_rows(grid)) return gathered(std::move(*fewer));
   }
+  space.budget.require(GridCycle<T>::bytes(level, coarsening));
   return std::make_unique<GridCycle<T>>(space, level, coarsening, descent.algebraic_cells);
 }
 

@@ -30,6 +30,7 @@ class Cycle {
 
 /// Collective. Coarsens the grid until it has at most `algebraic_cells`, and goes on algebraically
 /// from there. The level must outlive the cycle, and its coefficients' halos must be current.
+/// Throws OverBudget.
 template <class T>
 std::unique_ptr<Cycle> make_cycle(const TaskSpace& space, Level<T>& level, Index algebraic_cells);
 

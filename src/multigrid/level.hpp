@@ -26,8 +26,7 @@ template <class T>
 struct Level {
   /// With coefficients of its own, all 0.
   Level(const Executor& executor, const Subgrid& on, StencilForm form)
-      : Level(executor, on, form,
-              Arena(executor.device, (3 + form.plane_count()) * Field<T>::bytes(on))) {}
+      : Level(executor, on, form, Arena(executor.device, bytes(on, form))) {}
 
   /// On coefficients that exist already.
   Level(const Executor& executor, const Subgrid& on, const Stencil<T>& given,
@@ -38,6 +37,10 @@ struct Level {
         rhs(executor, on, std::move(given_rhs)),
         draft(executor, on),
         result(executor, on) {}
+
+  static Index bytes(const Subgrid& grid, StencilForm form) {
+    return (3 + form.plane_count()) * Field<T>::bytes(grid);
+  }
 
   [[nodiscard]] StencilForm form() const { return {stencil.has_corners(), stencil.symmetric}; }
 

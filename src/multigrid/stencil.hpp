@@ -110,7 +110,7 @@ struct Stencil {
 
 /// 0 unless the divisor is positive.
 template <class T>
-HALOGRID_HOST_DEVICE T share(T part, T whole) {
+HALOGRID_HOST_DEVICE T fraction(T part, T whole) {
   return whole > 0 ? part / whole : T{0};
 }
 

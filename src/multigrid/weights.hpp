@@ -89,7 +89,7 @@ struct FindWeights {
         std::min(fine.term(i - Dy, j - Dx, 0, 0), fine.term(i + Dy, j + Dx, 0, 0));
     const T leak = std::max(T{0}, equation.leak() - std::max(T{0}, shared_leak));
     const T whole = before + after + leak;
-    return {share(before, whole), share(after, whole), whole > 0 ? leak / whole : T{1}};
+    return {fraction(before, whole), fraction(after, whole), whole > 0 ? leak / whole : T{1}};
   }
 
   /// The cell in the middle of four edges satisfies its own equation.
@@ -115,7 +115,7 @@ struct FindWeights {
       const T pull = equation.coupling(dy, dx) +
                      equation.coupling(dy, 0) * along_row(up).to(right) +
                      equation.coupling(0, dx) * along_column(right).to(up);
-      transfer.stored(row, column, 1, 1, up, right) = share(pull, diagonal);
+      transfer.stored(row, column, 1, 1, up, right) = fraction(pull, diagonal);
     });
   }
 };
@@ -145,7 +145,7 @@ struct WeighAxes {
     });
     x = std::max(x, T{0});
     y = std::max(y, T{0});
-    const T scale = share(T{1}, x + y);
+    const T scale = fraction(T{1}, x + y);
     return {static_cast<double>(x * scale), static_cast<double>(y * scale)};
   }
 };

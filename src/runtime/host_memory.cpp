@@ -33,8 +33,6 @@ Index cgroup_limit(const std::filesystem::path& mount, const std::filesystem::pa
                                    : limit;
 }
 
-}  // namespace
-
 Index available_host_bytes() {
   Index bytes = proc_bytes("/proc/meminfo", "MemAvailable:");
   // SLURM and containers cap a job's memory through either version of cgroups.
@@ -56,6 +54,12 @@ Index available_address_space() {
   check_system(getrlimit(RLIMIT_AS, &limit), "getrlimit");
   if (limit.rlim_cur == RLIM_INFINITY) return unlimited;
   return static_cast<Index>(limit.rlim_cur) - proc_bytes("/proc/self/status", "VmSize:");
+}
+
+}  // namespace
+
+Index available_host_share(int ranks_on_node) {
+  return std::min(available_host_bytes() / ranks_on_node, available_address_space());
 }
 
 }  // namespace halogrid

@@ -4,10 +4,8 @@
 
 namespace halogrid {
 
-/// The bytes that this job can still take on this node without swapping or being killed.
-Index available_host_bytes();
-
-/// The bytes that this process can still map under `ulimit -v`.
-Index available_address_space();
+/// What a rank may allocate if all on its node take as much, within the limits of its cgroups and
+/// its address space.
+Index available_host_share(int ranks_on_node);
 
 }  // namespace halogrid

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "grid/executor.hpp"
+#include "grid/shape.hpp"
 
 // Grid levels are quick, but lose thin walls and small islands once they are coarse. Algebraic
 // levels keep them, but the host must build those. So the first cycle turns algebraic only where
@@ -20,11 +18,7 @@ struct CycleChoice {
 /// `contrast` is the greatest ratio of two like coefficients.
 CycleChoice first_cycle(const GridShape& shape, double contrast, bool has_walls);
 
-/// The most device memory that the Krylov method and the grid levels add to a loaded system.
-Index grid_cycle_bytes(const Subgrid& grid, bool symmetric, const CycleChoice& choice);
-
-/// Collective. Nothing if `last` is algebraic throughout, or if there is not enough memory.
-std::optional<CycleChoice> stronger_cycle(const Executor& executor, const Subgrid& grid,
-                                          bool symmetric, const CycleChoice& last);
+/// `last` must not be algebraic throughout.
+CycleChoice stronger_cycle(const GridShape& shape, const CycleChoice& last);
 
 }  // namespace halogrid

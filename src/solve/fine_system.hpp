@@ -64,9 +64,14 @@ struct FineSystem {
   }
 };
 
+/// The base of a task over the system's cells.
+struct OnFineCells {
+  FineSystem system;
+};
+
 /// Only the rim has sides to mind.
 template <CellTask Task>
-  requires requires(Task task) { task.system.inside; }
+  requires std::derived_from<Task, OnFineCells>
 void for_each_case(const Task& task, const Block& cells, const auto& run) {
   const Block inside{cells.rows.within({1, task.system.rows.size() - 1}),
                      cells.columns.within({1, task.system.shape.nx - 1})};

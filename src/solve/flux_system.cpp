@@ -17,16 +17,16 @@ FluxSystem::FluxSystem(const TaskSpace& space, const Subgrid& grid, LoadedSystem
   const Executor& executor = space.executor;
   const Block cells = grid.local_cells();
   const ToFluxForm::Tally given =
-      run_.tally(ToFluxForm{view(), scales.rows, loaded.reference}, cells);
+      run_.tally(ToFluxForm{{view()}, scales.rows, loaded.start_level}, cells);
   rhs_norm_ = std::sqrt(given.rhs_squares) / stored(1);
   if (given.fixed_cells > 0 && !view().is_material) {
     loaded.x.halo.update();
     update_halo(executor, grid, loaded.residual);
-    run_(EliminateFixedCells{view()}, cells);
+    run_(EliminateFixedCells{{view()}}, cells);
   }
   update_halos(executor, grid, loaded.coefficients);
 
-  character_ = run_.tally(Characterise{view()}, cells);
+  character_ = run_.tally(Characterise{{view()}}, cells);
   if (!character_.has(Character::asymmetric)) {
     loaded.view.stencil.mirror();
     while (std::ssize(loaded.coefficients) > StencilForm{.symmetric = true}.plane_count())
@@ -40,7 +40,7 @@ void FluxSystem::find_sealed_regions(const TaskSpace& space) {
   const Executor& executor = space.executor;
   RegionFinder finder(grid_);
   const Field<std::uint8_t> flags(executor.device, grid_);
-  run_(FlagCells{view(), flags.plane()}, grid_.local_cells());
+  run_(FlagCells{{view()}, flags.plane()}, grid_.local_cells());
   const Buffer<std::uint8_t> host(executor.device, slab_cells, Memory::host);
   for_each_slab(grid_.local_cells(), [&](const Block& block) {
     flags.download({block.rows.shifted(grid_.global_rows().begin), block.columns}, host.data());
@@ -48,7 +48,7 @@ void FluxSystem::find_sealed_regions(const TaskSpace& space) {
     finder.add(block, {host.data(), static_cast<std::size_t>(block.cells())});
   });
   SingularRegions found = finder.finish(executor.world);
-  if (executor.world.max(found.regions.empty() ? 0 : 1) == 0) return;
+  if (!executor.world.any(!found.regions.empty())) return;
 
   sealed_.emplace(space, view(), std::move(found));
   sealed_->pin(true);
@@ -74,7 +74,7 @@ Reading FluxSystem::measure() {
     sealed_->pin(false);
   }
   loaded_.x.halo.update();
-  const FindTrueResidual::Tally tally = run_.tally(FindTrueResidual{view()}, grid_.local_cells());
+  const FindTrueResidual::Tally tally = run_.tally(FindTrueResidual{{view()}}, grid_.local_cells());
   if (sealed_) sealed_->pin(true);
   inflows_ = loaded_.given_inflows;
   if (view().is_material) add_inflows(SumSideFlows<double>{view(), view().x, false}, 1);

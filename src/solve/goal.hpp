@@ -75,6 +75,11 @@ class Patience {
   /// The norm must fall by `factor` every `steps` steps.
   Patience(std::size_t steps, double factor) : steps_(steps), factor_(factor) {}
 
+  /// Slower than this, a stronger cycle pays for its set-up.
+  static Patience with_early_cycle() { return {10, 30}; }
+  /// Slower than this, no sensible number of iterations would do.
+  static Patience with_last_cycle() { return {50, 2}; }
+
   [[nodiscard]] bool lasts_after(double norm);
 
  private:

@@ -38,7 +38,7 @@ class Preconditioned : public Krylov {
  public:
   void restart(double norm) final {
     system_.project_residual();
-    if (std::is_same_v<T, float>) scale_ = std::ldexp(1.0, -std::ilogb(system_.stored(norm)));
+    if (std::is_same_v<T, float>) scale_ = scale_for(system_.stored(norm));
     run(Rescale<T>{system_.view().residual, scale_, cycle_rhs()});
     rho_ = 0;
   }
@@ -59,7 +59,7 @@ class Preconditioned : public Krylov {
 
   template <class Task>
   [[nodiscard]] double sum(const Task& task) const {
-    return run_.tally(task, level_.grid.local_cells()).value;
+    return run_.tally(task, level_.grid.local_cells()).value();
   }
 
   [[nodiscard]] const FineSystem& system() const { return system_.view(); }
@@ -183,7 +183,11 @@ class BiCgStab final : public Preconditioned<T> {
 template <class T>
 std::unique_ptr<Krylov> make_in_precision(const TaskSpace& space, FluxSystem& system,
                                           Index algebraic_cells) {
-  if (system.view().stencil.symmetric)
+  // At most a level and three vectors.
+  const StencilForm form{.symmetric = system.view().stencil.symmetric};
+  space.budget.require(Level<T>::bytes(system.grid(), form) +
+                       3 * Field<double>::bytes(system.grid()));
+  if (form.symmetric)
     return std::make_unique<ConjugateGradients<T>>(space, system, algebraic_cells);
   return std::make_unique<BiCgStab<T>>(space, system, algebraic_cells);
 }

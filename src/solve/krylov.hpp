@@ -36,7 +36,7 @@ class Krylov {
   [[nodiscard]] virtual LevelCounts levels() const = 0;
 };
 
-/// Conjugate gradients for a symmetric system, and BiCGStab for any other.
+/// Conjugate gradients for a symmetric system, and BiCGStab for any other. Throws OverBudget.
 std::unique_ptr<Krylov> make_krylov(const TaskSpace& space, FluxSystem& system,
                                     const CycleChoice& choice);
 

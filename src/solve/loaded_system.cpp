@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::array stencil_terms{Term::south, Term::west, Term::center, Term::east, Term::north};
 
-double scale_for(double size) { return std::ldexp(1.0, -std::ilogb(size)); }
-
 void load_fields(Device& device, const Subgrid& grid, const System& system, bool has_start,
                  LoadedSystem& loaded) {
   std::vector<std::pair<Term, Field<double>*>> targets{{Term::rhs, &loaded.rhs}};
@@ -70,11 +68,11 @@ void load_sides(const Executor& executor, const Subgrid& grid, const Material& m
                               loaded.fixed_faces.upload(values)};
       executor.device.synchronize(Stream::main);
     }
-    loaded.has_fixed_faces[side] = executor.world.max(any_open ? 1 : 0) > 0;
+    loaded.has_fixed_faces[side] = executor.world.any(any_open);
     loaded.given_inflows[side] = material.given_inflow(side);
   }
   nearest_zero = std::ranges::min(executor.world.all_gather(nearest_zero), {}, magnitude);
-  loaded.reference = std::isfinite(nearest_zero) ? nearest_zero : 0;
+  loaded.start_level = std::isfinite(nearest_zero) ? nearest_zero : 0;
 }
 
 Index side_bytes(const Subgrid& grid) {
@@ -121,7 +119,7 @@ LoadedSystem::LoadedSystem(const Executor& executor, const Subgrid& grid, const 
   load_fields(executor.device, grid, system, has_start, *this);
   if (const Material* material = system.material())
     load_sides(executor, grid, *material, scales.rows, *this);
-  if (has_start) reference = 0;
+  if (has_start) start_level = 0;
 }
 
 }  // namespace halogrid

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "multigrid/level.hpp"
@@ -7,6 +8,9 @@
 #include "solve/fine_system.hpp"
 
 namespace halogrid {
+
+/// The power of two that brings a size near 1.
+inline double scale_for(double size) { return std::ldexp(1.0, -std::ilogb(size)); }
 
 /// Powers of two that bring a system's numbers near 1.
 struct Scales {
@@ -39,7 +43,7 @@ struct LoadedSystem {
   PerTerm<double> given_inflows;
   /// Where a material with no x0 starts from: its fixed value nearest to 0. The iteration then
   /// spends no digits on a large common level.
-  double reference = 0;
+  double start_level = 0;
 };
 
 }  // namespace halogrid

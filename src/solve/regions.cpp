@@ -1,8 +1,11 @@
 #include "solve/regions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
+#include <ranges>
+#include <set>
 #include <utility>
 
 namespace halogrid {
@@ -36,49 +39,81 @@ void merge(Region& region, const Region& part) {
   region.flags |= part.flags;
 }
 
-/// Joins each of the runs, which are in storage order, with those across its open faces. Rows wrap
-/// around after `rows`.
-Sets connect(const std::vector<FlaggedRun>& runs, Index rows, Index width) {
+/// Calls `visit` with the position of each of the runs, which are in storage order, that has cells
+/// in a part of a row.
+void for_each_run_in(const std::vector<FlaggedRun>& runs, Index row, Range columns,
+                     const auto& visit) {
+  auto run = std::ranges::partition_point(runs, [&](const FlaggedRun& candidate) {
+    return std::pair(candidate.row, candidate.columns.end) <= std::pair(row, columns.begin);
+  });
+  for (; run != runs.end() && run->row == row && run->columns.begin < columns.end; ++run)
+    visit(static_cast<std::size_t>(run - runs.begin()));
+}
+
+/// Joins each run with those across its open faces.
+Sets connect(const std::vector<FlaggedRun>& runs, const GridShape& shape) {
   Sets sets(runs.size());
-  const auto join_with = [&](std::size_t run, Index row, Range columns) {
-    auto other = std::ranges::partition_point(runs, [&](const FlaggedRun& candidate) {
-      return std::pair(candidate.row, candidate.columns.end) <= std::pair(row, columns.begin);
-    });
-    for (; other != runs.end() && other->row == row && other->columns.begin < columns.end; ++other)
-      sets.join(run, static_cast<std::size_t>(other - runs.begin()));
-  };
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const auto& [row, columns, flags] = runs[i];
-    const Index west = wrap(columns.begin - 1, width);
-    if ((flags & cell_flags::open_west) != 0) join_with(i, row, {west, west + 1});
-    if ((flags & cell_flags::open_south) != 0) join_with(i, wrap(row - 1, rows), columns);
+    const Index west = wrap(columns.begin - 1, shape.nx);
+    const auto join = [&](std::size_t other) { sets.join(i, other); };
+    if ((flags & cell_flags::open_west) != 0) for_each_run_in(runs, row, {west, west + 1}, join);
+    if ((flags & cell_flags::open_south) != 0)
+      for_each_run_in(runs, wrap(row - 1, shape.ny), columns, join);
   }
   return sets;
 }
 
-/// A run in a rank's first or last row, with the piece of a region that it is in on that rank.
-struct EdgeRun {
-  FlaggedRun run;
-  Region piece;
-};
+/// Two ranks' pieces of one region.
+using Link = std::array<Region, 2>;
 
-/// Joins the pieces. Returns the whole region for each piece's first cell.
-std::map<Index, Region> join_pieces(const std::vector<EdgeRun>& edges, const GridShape& shape) {
-  std::vector<FlaggedRun> runs;
-  for (const EdgeRun& edge : edges) runs.push_back(edge.run);
-  Sets sets = connect(runs, shape.ny, shape.nx);
-  std::map<Index, std::size_t> edge_of_piece;
-  for (std::size_t i = 0; i < edges.size(); ++i)
-    sets.join(i, edge_of_piece.try_emplace(edges[i].piece.first_cell, i).first->second);
+/// Collective. The links through the faces south of this rank's first row, each once.
+std::vector<Link> find_links(const Communicator& world, const Subgrid& grid,
+                             const std::vector<FlaggedRun>& runs, const auto& piece_of) {
+  const Range rows = grid.global_rows();
+  const Range whole_row{0, grid.shape.nx};
+  std::vector<FlaggedRun> last_runs;
+  std::vector<Region> last_pieces;
+  for_each_run_in(runs, rows.end - 1, whole_row, [&](std::size_t run) {
+    last_runs.push_back(runs[run]);
+    last_pieces.push_back(piece_of(run));
+  });
+  Communicator::Counts sent(static_cast<std::size_t>(world.size()));
+  sent[static_cast<std::size_t>(grid.partition.owner(rows.end % grid.shape.ny))] = last_runs.size();
+  const Communicator::Counts received = world.counts_to_receive(sent);
+  const std::vector<FlaggedRun> south_runs = world.all_to_all(last_runs, sent, received);
+  const std::vector<Region> south_pieces = world.all_to_all(last_pieces, sent, received);
+
+  std::vector<Link> links;
+  std::set<std::pair<Index, Index>> known;
+  for_each_run_in(runs, rows.begin, whole_row, [&](std::size_t run) {
+    if ((runs[run].flags & cell_flags::open_south) == 0) return;
+    for_each_run_in(south_runs, wrap(rows.begin - 1, grid.shape.ny), runs[run].columns,
+                    [&](std::size_t south) {
+                      const Link link{south_pieces[south], piece_of(run)};
+                      if (known.emplace(link[0].first_cell, link[1].first_cell).second)
+                        links.push_back(link);
+                    });
+  });
+  return links;
+}
+
+/// Returns the whole region for each linked piece's first cell.
+std::map<Index, Region> join_pieces(const std::vector<Link>& links) {
+  Sets sets(links.size());
+  // With the first link that names it.
+  std::map<Index, std::pair<Region, std::size_t>> pieces;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    for (const Region& piece : links[i])
+      sets.join(i, pieces.try_emplace(piece.first_cell, piece, i).first->second.second);
+  }
 
   std::map<std::size_t, Region> regions;
-  for (const auto& [first_cell, edge] : edge_of_piece) {
-    Region& region = regions.try_emplace(sets.find(edge), Region{first_cell}).first->second;
-    merge(region, edges[edge].piece);
-  }
+  for (const auto& [piece, link] : std::views::values(pieces))
+    merge(regions.try_emplace(sets.find(link), Region{piece.first_cell}).first->second, piece);
   std::map<Index, Region> wholes;
-  for (const auto& [first_cell, edge] : edge_of_piece)
-    wholes[first_cell] = regions[sets.find(edge)];
+  for (const auto& [piece, link] : std::views::values(pieces))
+    wholes[piece.first_cell] = regions[sets.find(link)];
   return wholes;
 }
 
@@ -104,19 +139,16 @@ void RegionFinder::add(const Block& block, std::span<const std::uint8_t> flags) 
 SingularRegions RegionFinder::finish(const Communicator& world) const {
   const GridShape& shape = grid_.shape;
   const Range rows = grid_.global_rows();
-  Sets sets = connect(runs_, shape.ny, shape.nx);
+  Sets sets = connect(runs_, shape);
   std::vector<Region> pieces(runs_.size());
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     const auto& [row, columns, flags] = runs_[i];
     pieces[i].first_cell = row * shape.nx + columns.begin;
     merge(pieces[sets.find(i)], {.cells = columns.size(), .flags = flags});
   }
-  std::vector<EdgeRun> edges;
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    if (runs_[i].row == rows.begin || runs_[i].row == rows.end - 1)
-      edges.push_back({runs_[i], pieces[sets.find(i)]});
-  }
-  const std::map<Index, Region> wholes = join_pieces(world.concatenate(edges), shape);
+  const auto piece_of = [&](std::size_t run) { return pieces[sets.find(run)]; };
+  const std::map<Index, Region> wholes =
+      join_pieces(world.concatenate(find_links(world, grid_, runs_, piece_of)));
 
   SingularRegions found;
   std::map<Index, std::size_t> numbers;
@@ -130,7 +162,7 @@ SingularRegions RegionFinder::finish(const Communicator& world) const {
   }
   found.shared = found.regions.size();
   for (std::size_t i = 0; i < runs_.size(); ++i) {
-    const Region& piece = pieces[sets.find(i)];
+    const Region piece = piece_of(i);
     const auto whole = wholes.find(piece.first_cell);
     const Region& region = whole == wholes.end() ? piece : whole->second;
     if (region.singular())

@@ -1,6 +1,7 @@
 #include "solve/sealed_regions.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace halogrid {
@@ -52,15 +53,29 @@ void SealedRegions::pin(bool pinned) const {
 std::vector<RunValues> SealedRegions::sums(Plane<double> field) const {
   run_(SumRuns{device_runs_, field, run_values_.data()}, list_of(std::ssize(found_.runs)));
   executor_.synchronize();
-  std::vector<RunValues> totals(found_.regions.size());
-  for (std::size_t part = 0; part < RunValues{}.size(); ++part) {
-    std::vector<double> values(totals.size());
-    for (std::size_t i = 0; i < found_.runs.size(); ++i)
-      values[found_.runs[i].region] += run_values_.data()[i][part];
+  const auto add_up = [&](const auto& term) {
+    std::vector<double> values(found_.regions.size());
+    for (std::size_t i = 0; i < found_.runs.size(); ++i) {
+      const std::size_t region = found_.runs[i].region;
+      values[region] += term(region, run_values_.data()[i]);
+    }
     executor_.world.sum_in_place(std::span(values).first(found_.shared));
-    for (std::size_t region = 0; region < totals.size(); ++region)
-      totals[region][part] = values[region];
-  }
+    return values;
+  };
+  const std::vector<double> magnitudes =
+      add_up([](std::size_t /*region*/, RunValues run) { return run[1]; });
+  // The terms' leading digits add up exactly, which keeps the sums from depending on the partition.
+  const auto leading = [&](std::size_t region, RunValues run) {
+    const double large =
+        magnitudes[region] > 0 ? std::ldexp(4.0, std::ilogb(magnitudes[region])) : 0;
+    return run[0] + large - large;
+  };
+  const std::vector<double> heads = add_up(leading);
+  const std::vector<double> tails =
+      add_up([&](std::size_t region, RunValues run) { return run[0] - leading(region, run); });
+
+  std::vector<RunValues> totals(heads.size());
+  for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = {heads[i] + tails[i], magnitudes[i]};
   return totals;
 }
 

@@ -8,7 +8,7 @@
 namespace halogrid {
 namespace {
 
-/// 160 bytes for each cell, which is enough for any symmetric system.
+/// 160 bytes for each cell. The few systems that need more find out when they build their cycle.
 constexpr Index fields_in_memory = 20;
 
 /// One solve. It goes in passes, each of which starts from the true residual.
@@ -56,7 +56,7 @@ class Iteration {
         settled(measured_))
       return SolveOutcome::converged;
 
-    if (!result_.symmetric && !cycle_fits()) return SolveOutcome::out_of_memory;
+    if (!build_cycle(choice_)) return SolveOutcome::out_of_memory;
 
     for (bool refining = false;;) {
       const double norm_before = measured_.norm;
@@ -77,12 +77,6 @@ class Iteration {
     }
   }
 
-  [[nodiscard]] bool cycle_fits() const {
-    const Executor& executor = space_.executor;
-    const Index bytes = grid_cycle_bytes(system_.grid(), result_.symmetric, choice_);
-    return executor.world.max(bytes > executor.device.available_bytes() ? 1 : 0) == 0;
-  }
-
   [[nodiscard]] bool settled(const Reading& reading) const {
     return goal_.solution_settled(reading) && goal_.inflows_settled(reading);
   }
@@ -96,10 +90,9 @@ class Iteration {
 
   PassEnd pass(bool refining) {
     if (measured_.norm == 0) return PassEnd::settled;
-    if (!krylov_) build_cycle();
     krylov_->restart(measured_.norm);
     const double aim = goal_.aim(measured_, refining);
-    Patience patience = is_last_cycle_ ? Patience(50, 2) : Patience(10, 30);
+    Patience patience = is_last_cycle_ ? Patience::with_last_cycle() : Patience::with_early_cycle();
     while (result_.iterations() < settings_.max_iterations) {
       const std::variant<Reading, Breakdown> step = krylov_->step();
       if (const Breakdown* breakdown = std::get_if<Breakdown>(&step))
@@ -111,33 +104,38 @@ class Iteration {
 
       if (std::hypot(reading.norm, reading.pinned) <= aim && settled(reading))
         return PassEnd::settled;
+      // Any further, and a cycle in f32 would meet subnormal numbers.
       if (reading.norm < 1e-22 * measured_.norm) return PassEnd::out_of_digits;
       if (!patience.lasts_after(reading.norm)) return PassEnd::too_slow;
     }
     return PassEnd::out_of_iterations;
   }
 
-  void build_cycle() {
+  /// False if there is not the memory for it.
+  bool build_cycle(const CycleChoice& choice) {
     const Stopwatch stopwatch;
-    krylov_ = make_krylov(space_, system_, choice_);
+    krylov_.reset();
+    try {
+      krylov_ = make_krylov(space_, system_, choice);
+    } catch (const OverBudget&) {
+      return false;
+    }
     space_.executor.synchronize();
+    choice_ = choice;
     result_.setup_seconds += stopwatch.seconds();
-    result_.single_precision = choice_.single_precision;
+    result_.single_precision = choice.single_precision;
     result_.levels = krylov_->levels();
     is_last_cycle_ = is_last_cycle_ || result_.levels.grid == 0;
+    return true;
   }
 
   /// Prepares another pass after one that was too slow, or says why there is none.
   std::optional<SolveOutcome> strengthen() {
-    if (is_last_cycle_ || !std::isfinite(measured_.norm))
-      return result_.levels.grid > 0 && is_last_cycle_ ? SolveOutcome::stalled_for_memory
-                                                       : SolveOutcome::stalled;
-    krylov_.reset();
-    const std::optional<CycleChoice> stronger =
-        stronger_cycle(space_.executor, system_.grid(), result_.symmetric, choice_);
-    is_last_cycle_ = !stronger;
-    choice_ = stronger.value_or(choice_);
-    return std::nullopt;
+    if (is_last_cycle_ && result_.levels.grid > 0) return SolveOutcome::stalled_for_memory;
+    if (is_last_cycle_ || !std::isfinite(measured_.norm)) return SolveOutcome::stalled;
+    if (build_cycle(stronger_cycle(system_.grid().shape, choice_))) return std::nullopt;
+    is_last_cycle_ = true;
+    return build_cycle(choice_) ? std::nullopt : std::optional(SolveOutcome::out_of_memory);
   }
 
   /// The recurrence has converged, but the true residual does not follow it.

@@ -26,8 +26,7 @@ enum class SolveOutcome : std::uint8_t {
   stalled,
   /// The same, where a stronger cycle would need more memory.
   stalled_for_memory,
-  /// Only loading shows that a system is not symmetric, and so needs more than the plan allowed
-  /// for.
+  /// Even the first cycle needs more.
   out_of_memory,
   indefinite,
   /// A sealed region's sources do not add up to 0.

@@ -12,22 +12,9 @@ namespace halogrid {
 /// Differences below this share of a coefficient come from rounding.
 inline constexpr double coefficient_rounding = 8 * std::numeric_limits<double>::epsilon();
 
-/// A sum that keeps what rounding takes from it, by Knuth's two-sum.
-struct CompensatedSum {
-  double rounded = 0;
-  double remainder = 0;
-
-  HALOGRID_HOST_DEVICE void add(double term) {
-    const double sum = rounded + term;
-    const double added = sum - rounded;
-    remainder += (rounded - (sum - added)) + (term - added);
-    rounded = sum;
-  }
-};
-
 /// Turns five diagonals into flux form in place, with every center positive. A cell that couples
 /// to no other gets its value at once. It is then dead, and marked by a residual of 1.
-struct ToFluxForm {
+struct ToFluxForm : OnFineCells {
   struct Tally {
     double rhs_squares = 0;
     double fixed_cells = 0;
@@ -38,19 +25,18 @@ struct ToFluxForm {
     }
   };
 
-  FineSystem system;
   double row_scale;
   /// Added to the start values.
-  double reference;
+  double start_level;
 
   HALOGRID_HOST_DEVICE Tally operator()(Index row, Index column) const {
     const auto given = system.stencil.equation<false>(row, column);
     const double center = given.leak();
     const double scale = center < 0 ? -row_scale : row_scale;
     const double rhs = scale * system.rhs(row, column);
-    const double start = system.x(row, column) + reference;
+    const double start = system.x(row, column) + start_level;
 
-    CompensatedSum row_sum{scale * center};
+    Total row_sum{scale * center};
     double couplings = 0;
     for_each_neighbour<false>([&](int dy, int dx) {
       const double term =
@@ -60,7 +46,7 @@ struct ToFluxForm {
       couplings += std::abs(coupling);
       system.stencil.term(row, column, dy, dx) = coupling;
     });
-    double leak = system.is_material ? 0 : row_sum.rounded + row_sum.remainder;
+    double leak = system.is_material ? 0 : row_sum.value();
     double whole_rhs = rhs;
     system.for_each_fixed_face(row, column, [&](double conductance, double value) {
       leak += conductance;
@@ -80,9 +66,7 @@ struct ToFluxForm {
 };
 
 /// Moves couplings to fixed cells into the leak and the rhs, which keeps a system symmetric.
-struct EliminateFixedCells {
-  FineSystem system;
-
+struct EliminateFixedCells : OnFineCells {
   HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
     for_each_neighbour<false>([&](int dy, int dx) {
       if (system.residual(row + dy, column + dx) == 0) return;
@@ -127,9 +111,7 @@ struct Character {
   [[nodiscard]] bool has(std::uint64_t flag) const { return (flags & flag) != 0; }
 };
 
-struct Characterise {
-  FineSystem system;
-
+struct Characterise : OnFineCells {
   HALOGRID_HOST_DEVICE Character operator()(Index row, Index column) const {
     const auto equation = system.stencil.equation<false>(row, column);
     Character cell{.along_x = {}, .along_y = {}, .greatest_leak = std::abs(equation.leak())};
@@ -159,17 +141,16 @@ struct Characterise {
   }
 };
 
-struct FlagCells {
-  FineSystem system;
+struct FlagCells : OnFineCells {
   Plane<std::uint8_t> flags;
 
   HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
-    flags(row, column) = static_cast<std::uint8_t>(Characterise{system}(row, column).flags);
+    flags(row, column) = static_cast<std::uint8_t>(Characterise{{system}}(row, column).flags);
   }
 };
 
 /// Computes rhs - A x from x alone, face by face.
-struct FindTrueResidual {
+struct FindTrueResidual : OnFineCells {
   struct Tally {
     ResidualTally residual;
     /// Of diagonal times x, which sets the level of rounding.
@@ -180,8 +161,6 @@ struct FindTrueResidual {
       term_squares += other.term_squares;
     }
   };
-
-  FineSystem system;
 
   HALOGRID_HOST_DEVICE Tally operator()(Index row, Index column) const {
     const auto equation = system.stencil.equation<false>(row, column);

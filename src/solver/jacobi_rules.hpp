@@ -59,9 +59,38 @@ struct EqualWeightsRule {
   }
 };
 
-/// Any weights. None, the source, or all five come from fields.
-template <class T, bool Damped, int FieldCount>
-struct WeightedRule {
+/// Any weights that are the same in every cell.
+template <class T, bool Damped>
+struct UniformWeightsRule {
+  using Value = T;
+  static constexpr int field_count = 0;
+
+  Weights<T> uniform;
+  T keep;
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T from_south(T south) const {
+    return std::fma(uniform.south, south, uniform.source);
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T add_row(T sum, T west, T center, T east) const {
+    if constexpr (Damped) sum = std::fma(keep, center, sum);
+    return std::fma(uniform.east, east, std::fma(uniform.west, west, sum));
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE T add_north(T sum, T north) const {
+    return std::fma(uniform.north, north, sum);
+  }
+
+  HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x,
+                                    const std::array<T, 0>& /*fields*/) const {
+    return add_north(add_row(from_south(x.south), x.west, x.center, x.east), x.north);
+  }
+};
+
+/// The source, or all five weights, come from fields. It is bound by memory, so it has no undamped
+/// form.
+template <class T, int FieldCount>
+struct FieldWeightsRule {
   using Value = T;
   static constexpr int field_count = FieldCount;
 
@@ -71,15 +100,13 @@ struct WeightedRule {
   HALOGRID_HOST_DEVICE T operator()(const Neighbourhood<T>& x,
                                     const std::array<T, FieldCount>& fields) const {
     const Weights<T> weights = weights_of_cell(uniform, fields);
-    const T base = Damped ? std::fma(keep, x.center, weights.source) : weights.source;
-    return add_neighbours(base, weights, x);
+    return add_neighbours(std::fma(keep, x.center, weights.source), weights, x);
   }
 };
 
-/// Rules with fields are bound by memory, so they have no undamped form.
 template <class T>
-using JacobiRule =
-    std::variant<EqualWeightsRule<T, false>, EqualWeightsRule<T, true>, WeightedRule<T, false, 0>,
-                 WeightedRule<T, true, 0>, WeightedRule<T, true, 1>, WeightedRule<T, true, 5>>;
+using JacobiRule = std::variant<EqualWeightsRule<T, false>, EqualWeightsRule<T, true>,
+                                UniformWeightsRule<T, false>, UniformWeightsRule<T, true>,
+                                FieldWeightsRule<T, 1>, FieldWeightsRule<T, 5>>;
 
 }  // namespace halogrid

@@ -120,14 +120,14 @@ JacobiRule<T> make_rule(const Structure& structure) {
                            static_cast<T>(exact.north)};
   const auto keep = static_cast<T>(1 - structure.omega);
   const bool damped = structure.omega != 1;
-  if (structure.storage == Storage::five_diagonals) return WeightedRule<T, true, 5>{weights, keep};
-  if (structure.storage == Storage::rhs) return WeightedRule<T, true, 1>{weights, keep};
+  if (structure.storage == Storage::five_diagonals) return FieldWeightsRule<T, 5>{weights, keep};
+  if (structure.storage == Storage::rhs) return FieldWeightsRule<T, 1>{weights, keep};
   if (structure.equal_weights()) {
     if (damped) return EqualWeightsRule<T, true>{weights, keep};
     return EqualWeightsRule<T, false>{weights, keep};
   }
-  if (damped) return WeightedRule<T, true, 0>{weights, keep};
-  return WeightedRule<T, false, 0>{weights, keep};
+  if (damped) return UniformWeightsRule<T, true>{weights, keep};
+  return UniformWeightsRule<T, false>{weights, keep};
 }
 
 template Structure find_structure<float>(const System&, const Survey&, double);

@@ -32,6 +32,13 @@ concept PairSumRule = SweepRule<Rule> && requires(const Rule rule, typename Rule
   rule.from_pair_sums(value, value, value);
 };
 
+/// A rule that adds up a neighbourhood from south to north, so that a kernel can be done with a row
+/// before it overwrites it.
+template <class Rule>
+concept RowByRowRule = SweepRule<Rule> && requires(const Rule rule, typename Rule::Value value) {
+  rule.add_north(rule.add_row(rule.from_south(value), value, value, value), value);
+};
+
 inline constexpr int max_rule_fields = 5;
 
 /// Where a pass reads and writes. Row 0 is the rank's first own row.

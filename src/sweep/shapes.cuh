@@ -119,6 +119,7 @@ inline constexpr PatchShape large_patch_shape{2, 17, 12};
 
 /// Other rules need more registers than that leaves, and in f64 pipelines are as fast.
 template <SweepRule Rule>
-inline constexpr bool suits_large_patches = PairSumRule<Rule> && !has_wide_values<Rule>;
+inline constexpr bool suits_large_patches =
+    (PairSumRule<Rule> || RowByRowRule<Rule>) && !has_wide_values<Rule>;
 
 }  // namespace halogrid::cuda

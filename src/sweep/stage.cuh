@@ -54,6 +54,12 @@ class Stage {
   }
 
  private:
+  /// Keeps the compiler from computing a value any later. A patch's new row must come after the
+  /// last use of the old one, or it needs registers of its own.
+  __device__ __forceinline__ static void keep_order([[maybe_unused]] T& value) {
+    if constexpr (Levels == 1 && std::is_same_v<T, float>) asm volatile("" : "+f"(value));
+  }
+
   __device__ __forceinline__ Row sweep(const Rule& rule, int level, const Row& north) {
     const Row& center = center_[level];
     const Row behind = behind_[level];
@@ -64,24 +70,36 @@ class Stage {
 #pragma unroll
     for (int j = 0; j < Columns; ++j) {
       const T east = j + 1 < Columns ? center[j + 1] : beyond_east;
+      const T west = j > 0 ? center[j - 1] : beyond_west;
       if constexpr (PairSumRule<Rule>) {
         const T north_east = north[j] + east;
         swept[j] = rule.from_pair_sums(north_east, j > 0 ? behind[j - 1] : beyond_west, center[j]);
         behind_[level][j] = north_east;
+      } else if constexpr (RowByRowRule<Rule>) {
+        swept[j] = rule.add_row(behind[j], west, center[j], east);
+        behind_[level][j] = rule.from_south(center[j]);
+        keep_order(swept[j]);
+        keep_order(behind_[level][j]);
       } else {
         std::array<T, Rule::field_count> fields;
 #pragma unroll
         for (int f = 0; f < Rule::field_count; ++f) fields[f] = fields_[level][f][j];
-        const T west = j > 0 ? center[j - 1] : beyond_west;
         swept[j] = rule({center[j], west, east, behind[j], north[j]}, fields);
         behind_[level][j] = center[j];
+      }
+    }
+    if constexpr (RowByRowRule<Rule>) {
+#pragma unroll
+      for (int j = 0; j < Columns; ++j) {
+        swept[j] = rule.add_north(swept[j], north[j]);
+        keep_order(swept[j]);
       }
     }
     return swept;
   }
 
   std::array<Row, Levels> center_{};
-  /// The row south of `center_`, or that row's pair sums.
+  /// The row south of `center_`, or what the rule has made of it.
   std::array<Row, Levels> behind_{};
   std::array<FieldRows, Levels> fields_{};
 };

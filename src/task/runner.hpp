@@ -6,16 +6,19 @@
 #include "grid/executor.hpp"
 #include "task/cpu_tasks.hpp"
 #include "task/cuda_tasks.hpp"
+#include "task/memory_budget.hpp"
 
 namespace halogrid {
 
-/// An executor, with the memory that its tallies need. It must outlive its runners.
+/// An executor, with a budget and the memory for tallies. Constructing it is collective, and it
+/// must outlive its runners.
 struct TaskSpace {
   explicit TaskSpace(const Executor& on)
-      : executor(on), tallies(on.device, tally_space_bytes, Memory::host) {}
+      : executor(on), tallies(on.device, tally_space_bytes, Memory::host), budget(on) {}
 
   Executor executor;
   Buffer<std::byte> tallies;
+  MemoryBudget budget;
 };
 
 /// Runs the tasks that the variant `Tasks` lists on a rank's device, in the order of the calls.

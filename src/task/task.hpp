@@ -48,11 +48,25 @@ using TallyOf = std::invoke_result_t<Task, Index, Index>;
 /// Host memory in which a back end leaves a tally for each of its parts of a region.
 inline constexpr Index tally_space_bytes = Index{1} << 18;
 
-/// The tally of a plain sum.
+/// A sum that keeps what rounding takes from it, by Knuth's two-sum. Its value all but never
+/// depends on the order of its terms, and so on ranks, threads or the device.
 struct Total {
-  double value = 0;
+  double rounded = 0;
+  double remainder = 0;
 
-  HALOGRID_HOST_DEVICE void merge(const Total& other) { value += other.value; }
+  HALOGRID_HOST_DEVICE void add(double term) {
+    const double sum = rounded + term;
+    const double added = sum - rounded;
+    remainder += (rounded - (sum - added)) + (term - added);
+    rounded = sum;
+  }
+
+  HALOGRID_HOST_DEVICE void merge(const Total& other) {
+    add(other.rounded);
+    remainder += other.remainder;
+  }
+
+  [[nodiscard]] constexpr double value() const { return rounded + remainder; }
 };
 
 /// The region of a task that runs over a list. The position in the list is the column.

@@ -198,7 +198,8 @@ def test_every_pipeline_kernel_matches_the_cpu(gpu, cpu, kind):
 
 
 @pytest.mark.gpu
-def test_large_patches_match_the_cpu(gpu, cpu):
+@pytest.mark.parametrize("kind", ["equal-sides", "unequal"])
+def test_large_patches_match_the_cpu(gpu, cpu, kind):
     """On an A100 or H100, each grid fits into the registers at once, but not as small patches."""
     rng = np.random.default_rng(9)
     jobs = []
@@ -208,7 +209,7 @@ def test_large_patches_match_the_cpu(gpu, cpu):
         ((11003, 201), "y", 1),
     ]:
         name = f"{len(jobs)}.h5"
-        save(gpu.folder / name, oracle.random_system("equal-sides", shape, rng, periodic))
+        save(gpu.folder / name, oracle.random_system(kind, shape, rng, periodic))
         jobs.append(
             f"jacobi --input {name} --periodic {periodic or 'none'} --omega {omega} "
             "--precision f32 --sweeps 73 --check-every 40"

@@ -26,14 +26,17 @@ def write_job(folder, side):
         (layered, material_oracle.random_sides(shape, rng, "ppnd")),
         (rough, FLOW),
         (thin, FLOW),
+        (hard_problems.MATERIALS["pockets"](rng, (61, 90)), FLOW),
     ]
     job = [
         f"solve --input {number}.h5 {material_oracle.write(folder / f'{number}.h5', *material)}"
         for number, material in enumerate(materials)
     ]
     save(folder / "upwind.h5", hard_problems.upwind(shape, 3, False, rng))
+    save(folder / "swirl.h5", hard_problems.upwind((90, 131), 1000, True, rng))
     return [
         *job,
+        "solve --input swirl.h5",
         "solve --input upwind.h5",
         f"solve --problem dipole --nx {side} --ny {side - 9}",
         "solve --nx 3 --ny 2",
@@ -43,10 +46,10 @@ def write_job(folder, side):
 def assert_alike(job, found, expected):
     for name in (group_name("solve", index) for index in range(len(job))):
         assert found[name]["converged"]
-        assert abs(found[name]["iterations"] - expected[name]["iterations"]) <= 2
+        assert found[name]["iterations"] == expected[name]["iterations"]
         assert found[name]["algebraic_levels"] == expected[name]["algebraic_levels"]
         solution = expected[name]["solution"]
-        assert np.max(np.abs(found[name]["solution"] - solution)) <= 1e-6 * np.ptp(solution)
+        assert np.max(np.abs(found[name]["solution"] - solution)) <= 1e-14 * np.ptp(solution), name
 
 
 @pytest.mark.parametrize("ranks", [2, 3, 5])

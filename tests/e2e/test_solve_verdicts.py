@@ -168,7 +168,7 @@ def test_memory_that_would_do_only_for_a_symmetric_system(cpu):
     terms = dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": 4, "west": -1e-9, "rhs": 1}
     save(cpu.folder / "in.h5", terms)
     output, result = failure(capped, f"--summary-only solve --input in.h5 --nx {side} --ny {side}")
-    assert "not symmetric" in output
+    assert "need more memory" in output
     assert (result["status"], result["iterations"]) == ("out_of_memory", 0)
 
 

@@ -24,8 +24,8 @@ int warps_on(int shared_bytes) {
 template <class Rule>
 class Shapes : public testing::Test {};
 using Rules = testing::Types<EqualWeightsRule<float, false>, EqualWeightsRule<double, false>,
-                             WeightedRule<float, true, 1>, WeightedRule<double, true, 1>,
-                             WeightedRule<float, true, 5>, WeightedRule<double, true, 5>>;
+                             FieldWeightsRule<float, 1>, FieldWeightsRule<double, 1>,
+                             FieldWeightsRule<float, 5>, FieldWeightsRule<double, 5>>;
 TYPED_TEST_SUITE(Shapes, Rules);
 
 TYPED_TEST(Shapes, AnH100RunsAllWarpsOfTheDeepShape) {
@@ -69,8 +69,8 @@ std::vector<typename Rule::Value> swept(Device& device, const PipelineLauncher<R
 
 template <class Rule>
 class CompactShape : public testing::Test {};
-using CompactRules = testing::Types<WeightedRule<float, true, 1>, WeightedRule<double, true, 1>,
-                                    WeightedRule<float, true, 5>, WeightedRule<double, true, 5>>;
+using CompactRules = testing::Types<FieldWeightsRule<float, 1>, FieldWeightsRule<double, 1>,
+                                    FieldWeightsRule<float, 5>, FieldWeightsRule<double, 5>>;
 TYPED_TEST_SUITE(CompactShape, CompactRules);
 
 TYPED_TEST(CompactShape, GivesTheBitsOfTheDeepShape) {

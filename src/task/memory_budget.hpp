@@ -1,0 +1,27 @@
+#pragma once
+
+#include <exception>
+
+#include "grid/executor.hpp"
+
+namespace halogrid {
+
+/// Thrown by all ranks at the same point, so that they may unwind.
+struct OverBudget : std::exception {};
+
+/// The memory that a rank has to spend, for work whose needs only show along the way.
+class MemoryBudget {
+ public:
+  /// Collective. The budget is what is free now.
+  explicit MemoryBudget(const Executor& executor);
+
+  /// Collective. Throws OverBudget unless every rank has this much left.
+  void require(Index device_bytes, Index host_bytes = 0) const;
+
+ private:
+  Executor executor_;
+  Index most_held_bytes_;
+  Index host_bytes_;
+};
+
+}  // namespace halogrid
