@@ -130,8 +130,8 @@ class JacobiWorkload final : public Workload {
     Report report = make_report(group, std::move(result));
     if (const Material* material = system_->material()) {
       const Inflows inflows = side_inflows(executor, *material, plan_->grid, jacobi.solution());
-      material_results_.write(context, file, group, *material, plan_->grid, jacobi.solution(),
-                              inflows, report);
+      material_results_.write<T>(context, file, group, *material, plan_->grid, jacobi.solution(),
+                                 nullptr, inflows, report);
     }
     return report;
   }

@@ -17,9 +17,8 @@ GridShape shape_of_faces(GridShape shape, Term side) {
 }
 
 template <class T>
-void write_fluxes(Device& device, ResultFile& file, const std::string& group,
-                  const Material& material, const Subgrid& grid, const Field<T>& u) {
-  FaceFlows<T> flows(device, material, u);
+void write_fluxes(ResultFile& file, const std::string& group, const Material& material,
+                  const Subgrid& grid, FaceFlows<T> flows) {
   for (const Term side : {Term::west, Term::south}) {
     const GridShape shape = shape_of_faces(grid.shape, side);
     Block own{grid.global_rows(), {0, shape.nx}};
@@ -62,20 +61,23 @@ void MaterialResults::prepare(const Context& context, const System& system,
 template <class T>
 void MaterialResults::write(const Context& context, ResultFile& file, const std::string& group,
                             const Material& material, const Subgrid& grid, const Field<T>& u,
-                            const Inflows& inflows, Report& report) const {
+                            const Field<T>* remainder, const Inflows& inflows,
+                            Report& report) const {
   add_to_report(material, inflows, report);
   if (context.summary_only) return;
   file.write_computed<bool>(
       {group + "/active", "none"}, grid.shape, grid.own_cells(), material.panel_columns(),
       [&](const Block& cells, std::span<bool> to) { material.read_active(cells, to); });
-  if (save_fluxes_) write_fluxes(context.executor.device, file, group, material, grid, u);
+  if (save_fluxes_)
+    write_fluxes(file, group, material, grid,
+                 FaceFlows<T>(context.executor.device, material, u, remainder));
 }
 
 template void MaterialResults::write(const Context&, ResultFile&, const std::string&,
                                      const Material&, const Subgrid&, const Field<float>&,
-                                     const Inflows&, Report&) const;
+                                     const Field<float>*, const Inflows&, Report&) const;
 template void MaterialResults::write(const Context&, ResultFile&, const std::string&,
                                      const Material&, const Subgrid&, const Field<double>&,
-                                     const Inflows&, Report&) const;
+                                     const Field<double>*, const Inflows&, Report&) const;
 
 }  // namespace halogrid::app

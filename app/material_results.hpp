@@ -20,7 +20,9 @@ class MaterialResults {
   template <class T>
   void write(const Context& context, ResultFile& file, const std::string& group,
              const Material& material, const Subgrid& grid, const Field<T>& u,
-             const Inflows& inflows, Report& report) const;
+             const Field<T>* remainder, const Inflows& inflows, Report& report) const;
+
+  [[nodiscard]] bool saves_fluxes() const { return save_fluxes_; }
 
  private:
   bool save_fluxes_;

@@ -1,6 +1,5 @@
 #include "command.hpp"
 #include "material_results.hpp"
-#include "problem/sides.hpp"
 #include "problem_options.hpp"
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
@@ -43,6 +42,10 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
                   within ? "within" : "above", describe_tolerance(result, settings));
   if (result.outcome == SolveOutcome::converged) return {"ok", "converged: " + state};
   if (within) state += ", but the solution has not settled";
+  const char* hint = result.has_rounded_rows
+                         ? ". Some rows add up to slightly less than 0: if a sealed region was "
+                           "rounded to f32, save it in f64 or as a material"
+                         : "";
   switch (result.outcome) {
     case SolveOutcome::out_of_iterations:
       return {"not_converged", fmt::format("not converged: {} after the last iteration", state)};
@@ -51,8 +54,8 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
     case SolveOutcome::indefinite:
       return {
           "indefinite",
-          fmt::format("not converged: the system is indefinite, which is beyond this method; {}",
-                      state)};
+          fmt::format("not converged: the system is indefinite, which is beyond this method; {}{}",
+                      state, hint)};
     case SolveOutcome::out_of_memory:
       return {"out_of_memory",
               "not solved: the multigrid levels of this system need more memory, so try more GPUs "
@@ -63,11 +66,10 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
           fmt::format("stalled: {}; a stronger cycle needs more memory, so try more GPUs or nodes",
                       state)};
     default:
-      return {
-          "stalled",
-          fmt::format(
-              "stalled: {}; the system may be indefinite or singular, which is beyond this method",
-              state)};
+      return {"stalled",
+              fmt::format("stalled: {}; the system may be indefinite or singular, or have "
+                          "neighbours with the sign of center, which is beyond this method{}",
+                          state, hint)};
   }
 }
 
@@ -79,7 +81,9 @@ std::string cycle_precision(const SolveResult& result) {
 class SolveWorkload final : public Workload {
  public:
   explicit SolveWorkload(const Options& options)
-      : problem_(options), material_results_(options), settings_(parse_settings(options)) {}
+      : problem_(options), material_results_(options), settings_(parse_settings(options)) {
+    settings_.keeps_remainder = material_results_.saves_fluxes();
+  }
 
   Preparation prepare(const Context& context) override {
     system_ = problem_.open(context.executor);
@@ -111,12 +115,8 @@ class SolveWorkload final : public Workload {
 
     Report report = make_report(group, result);
     if (const Material* material = system_->material()) {
-      Inflows inflows = side_inflows(executor, *material, plan_->grid, solver.solution());
-      for (const Term side : neighbour_terms) {
-        if (!is_periodic(system_->shape(), side)) inflows[side] = result.inflows[side];
-      }
       material_results_.write(context, file, group, *material, plan_->grid, solver.solution(),
-                              inflows, report);
+                              solver.remainder(), result.inflows, report);
     }
     return report;
   }

@@ -48,6 +48,7 @@ add_library(
   solve/krylov.cpp
   solve/loaded_system.cpp
   solve/regions.cpp
+  solve/row_weights.cpp
   solve/sealed_regions.cpp
   solve/solver.cpp
   workloads/axpby.cpp

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/index.hpp"
+#include "runtime/list.hpp"
 
 namespace halogrid::algebraic {
 
@@ -20,20 +20,6 @@ struct Entry {
   /// Global.
   Index column;
   double value;
-};
-
-/// A vector with signed positions.
-template <class T>
-class List {
- public:
-  explicit List(Index size, T value = {}) : values_(static_cast<std::size_t>(size), value) {}
-
-  T& operator[](Index i) { return values_.data()[i]; }
-  const T& operator[](Index i) const { return values_.data()[i]; }
-  [[nodiscard]] const std::vector<T>& values() const { return values_; }
-
- private:
-  std::vector<T> values_;
 };
 
 /// Calls `work(share)` for shares of [0, count), on as many threads as are worth starting.

@@ -19,33 +19,44 @@ double total(const Communicator& world, ExactSum sum) {
 }  // namespace
 
 template <class T>
-FaceFlows<T>::FaceFlows(Device& device, const Material& material, const Field<T>& u)
+FaceFlows<T>::FaceFlows(Device& device, const Material& material, const Field<T>& u,
+                        const Field<T>* remainder)
     : device_(device),
       material_(material),
       u_(u),
+      remainder_(remainder),
       own_(device, slab_cells, Memory::host),
       beyond_(device, slab_cells, Memory::host) {}
 
 template <class T>
-std::span<double> FaceFlows<T>::into_cells(Term side, const Block& cells) {
-  u_.download(cells, own_.data());
-  u_.download(moved_towards(side, cells), beyond_.data());
-  material_.read(side, cells, sized_for(cells, flows_));
-
-  const GridShape shape = material_.shape();
-  const Block edge = is_periodic(shape, side) ? Block{} : cells_on_side(shape, side, cells);
-  if (edge.cells() > 0)
-    material_.read_side_values(side, faces_beside(edge, side), sized_for(edge, side_values_));
-
+void FaceFlows<T>::add_rises(const Field<T>& field, Term side, const Block& cells,
+                             const Block& edge) {
+  field.download(cells, own_.data());
+  field.download(moved_towards(side, cells), beyond_.data());
   device_.synchronize(Stream::main);
   for_each_cell(cells, [&](Index row, Index column) {
     const std::size_t at = position_in(cells, row, column);
     const double beyond = edge.rows.contains(row) && edge.columns.contains(column)
                               ? side_values_[position_in(edge, row, column)]
                               : static_cast<double>(beyond_.data()[at]);
-    // The term is minus the conductance. Subtracting from 0 gives a closed face +0.
-    flows_[at] = 0 - flows_[at] * (beyond - static_cast<double>(own_.data()[at]));
+    rises_[at] += beyond - static_cast<double>(own_.data()[at]);
   });
+}
+
+template <class T>
+std::span<double> FaceFlows<T>::into_cells(Term side, const Block& cells) {
+  const GridShape shape = material_.shape();
+  const Block edge = is_periodic(shape, side) ? Block{} : cells_on_side(shape, side, cells);
+  if (edge.cells() > 0)
+    material_.read_side_values(side, faces_beside(edge, side), sized_for(edge, side_values_));
+  rises_.assign(static_cast<std::size_t>(cells.cells()), 0);
+  add_rises(u_, side, cells, edge);
+  if (remainder_ != nullptr) add_rises(*remainder_, side, cells, Block{});
+
+  const std::span<double> flows = sized_for(cells, flows_);
+  material_.read(side, cells, flows);
+  // The term is minus the conductance. Subtracting from 0 gives a closed face +0.
+  for (std::size_t i = 0; i < flows.size(); ++i) flows[i] = 0 - flows[i] * rises_[i];
   material_.add_given_inflow(side, cells, flows_);
   return flows_;
 }

@@ -24,7 +24,10 @@ Inflows side_inflows(const Executor& executor, const Material& material, const S
 template <class T>
 class FaceFlows {
  public:
-  FaceFlows(Device& device, const Material& material, const Field<T>& u);
+  /// Any `remainder` is added to u without rounding. It must be 0 beyond the sides that are not
+  /// periodic.
+  FaceFlows(Device& device, const Material& material, const Field<T>& u,
+            const Field<T>* remainder = nullptr);
 
   /// The flow into each cell through its face on `side`. Valid until the next call.
   std::span<double> into_cells(Term side, const Block& cells);
@@ -34,12 +37,17 @@ class FaceFlows {
   void through_faces(Term side, const Block& faces, std::span<double> flows);
 
  private:
+  /// Adds how much a field rises across each face. Beyond the `edge` it has the side values.
+  void add_rises(const Field<T>& field, Term side, const Block& cells, const Block& edge);
+
   Device& device_;
   const Material& material_;
   const Field<T>& u_;
+  const Field<T>* remainder_;
   Buffer<T> own_;
   Buffer<T> beyond_;
   std::vector<double> side_values_;
+  std::vector<double> rises_;
   std::vector<double> flows_;
 };
 

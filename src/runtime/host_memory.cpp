@@ -53,7 +53,10 @@ Index available_address_space() {
   rlimit limit{};
   check_system(getrlimit(RLIMIT_AS, &limit), "getrlimit");
   if (limit.rlim_cur == RLIM_INFINITY) return unlimited;
-  return static_cast<Index>(limit.rlim_cur) - proc_bytes("/proc/self/status", "VmSize:");
+  // For alignment, and the stacks and heaps of threads.
+  constexpr Index reserve = Index{256} << 20;
+  const Index mapped = proc_bytes("/proc/self/status", "VmSize:");
+  return std::max<Index>(0, static_cast<Index>(limit.rlim_cur) - mapped - reserve);
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/sides.hpp"
+
 namespace halogrid {
 namespace {
 
@@ -33,10 +35,10 @@ FluxSystem::FluxSystem(const TaskSpace& space, const Subgrid& grid, LoadedSystem
       loaded.coefficients.pop_back();
   }
   if (has_walls() || Region{.flags = static_cast<std::uint8_t>(character_.flags)}.singular())
-    find_sealed_regions(space);
+    find_regions(space);
 }
 
-void FluxSystem::find_sealed_regions(const TaskSpace& space) {
+void FluxSystem::find_regions(const TaskSpace& space) {
   const Executor& executor = space.executor;
   RegionFinder finder(grid_);
   const Field<std::uint8_t> flags(executor.device, grid_);
@@ -47,11 +49,19 @@ void FluxSystem::find_sealed_regions(const TaskSpace& space) {
     executor.device.synchronize(Stream::main);
     finder.add(block, {host.data(), static_cast<std::size_t>(block.cells())});
   });
-  SingularRegions found = finder.finish(executor.world);
-  if (!executor.world.any(!found.regions.empty())) return;
+  FoundRegions found = finder.finish(executor.world);
+  is_divided_ = found.driven_count > 1;
 
-  sealed_.emplace(space, view(), std::move(found));
-  sealed_->pin(true);
+  // Rounded coefficients can make a pocket indefinite, but an idle one need not be solved at all.
+  const Arena arena(executor.device, Arena::bytes_for<CellRun>(std::ssize(found.idle_runs)));
+  Runner<RegionTasks>{space}(ClearRuns{arena.upload(found.idle_runs), view().stencil, view().x},
+                             list_of(std::ssize(found.idle_runs)));
+  executor.device.synchronize(Stream::main);
+
+  if (executor.world.any(!found.singular.regions.empty())) {
+    sealed_.emplace(space, view(), std::move(found.singular));
+    sealed_->pin(true);
+  }
   update_halos(executor, grid_, loaded_.coefficients);
 }
 
@@ -80,6 +90,7 @@ Reading FluxSystem::measure() {
   if (view().is_material) add_inflows(SumSideFlows<double>{view(), view().x, false}, 1);
 
   Reading reading = reading_of(tally.residual);
+  if (is_divided_) reading.largest_jump = tally.largest_jump;
   reading.rounding =
       2 * std::numeric_limits<double>::epsilon() * std::sqrt(tally.term_squares) / stored(1);
   return reading;
@@ -98,7 +109,7 @@ Reading FluxSystem::reading_of(const ResidualTally& tally) const {
       .level = tally.lowest > tally.highest ? 0 : std::max(-tally.lowest, tally.highest),
       .inflows = inflows_};
   for (const Term side : neighbour_terms) {
-    if (loaded_.has_fixed_faces[side])
+    if (loaded_.has_fixed_faces[side] || (view().is_material && is_periodic(grid_.shape, side)))
       reading.least_inflow = std::min(reading.least_inflow, std::abs(inflows_[side]));
   }
   return reading;

@@ -25,6 +25,10 @@ class FluxSystem {
   /// The greatest ratio of two couplings along one axis, or of a leak and a coupling.
   [[nodiscard]] double contrast() const;
   [[nodiscard]] bool has_walls() const { return character_.has(Character::closed_face); }
+  /// Whether rows add up to less than 0, but by no more than rounding to f32 would explain.
+  [[nodiscard]] bool has_rounded_rows() const {
+    return character_.has(Character::gains_a_little) && !character_.has(Character::gains_much);
+  }
   /// What a norm is in the units of the `residual` field.
   [[nodiscard]] double stored(double norm) const { return norm * scales_.rows * scales_.unit; }
 
@@ -35,7 +39,8 @@ class FluxSystem {
   void project_residual() const;
 
   /// After x has grown by `factor` times `direction`, and the residual has been updated to match.
-  /// The inflows follow that change, and so keep digits that x cannot hold.
+  /// The inflows follow that change, and so keep digits that x cannot hold. The halo of `direction`
+  /// must be current.
   template <class T>
   Reading after_step(const ResidualTally& tally, Plane<T> direction, double factor) {
     if (view().is_material) add_inflows(SumSideFlows<T>{view(), direction, true}, factor);
@@ -49,7 +54,7 @@ class FluxSystem {
   [[nodiscard]] std::optional<RegionSum> trapped_residual(const Reading& last) const;
 
  private:
-  void find_sealed_regions(const TaskSpace& space);
+  void find_regions(const TaskSpace& space);
   [[nodiscard]] Reading reading_of(const ResidualTally& tally) const;
 
   template <class T>
@@ -57,7 +62,7 @@ class FluxSystem {
     const Index faces = grid_.height() == 0 ? 0 : std::max(grid_.height(), grid_.shape.nx);
     const SideFlows flows = run_.tally(task, list_of(faces));
     for (std::size_t i = 0; i < neighbour_terms.size(); ++i)
-      inflows_[neighbour_terms[i]] += factor * flows.inward[i] / scales_.rows;
+      inflows_[neighbour_terms[i]] += factor * flows.inward[i].value() / scales_.rows;
   }
 
   Runner<SystemTasks> run_;
@@ -66,6 +71,7 @@ class FluxSystem {
   Scales scales_;
   double rhs_norm_ = 0;
   Character character_;
+  bool is_divided_ = false;
   /// Unless there are none on any rank.
   std::optional<SealedRegions> sealed_;
   PerTerm<double> inflows_;

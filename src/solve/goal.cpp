@@ -26,7 +26,13 @@ double Goal::aim(const Reading& measured, bool refining) const {
 }
 
 double Goal::scale_of_x(const Reading& reading) const {
-  return std::max({reading.range, 1e-9 * reading.level, least_scale_});
+  return std::max({std::min(reading.range, widest_range_), 1e-9 * reading.level, least_scale_});
+}
+
+bool Goal::narrow_to(const Reading& measured) {
+  const double before = scale_of_x(measured);
+  widest_range_ = std::min(widest_range_, measured.largest_jump);
+  return scale_of_x(measured) < before / 2;
 }
 
 // An error e in a patch of n cells drives at least e sqrt(n) times the weakest coupling through its

@@ -18,13 +18,15 @@ struct Reading {
   /// Of x in the cells that are not fixed: the distance of its extremes, and its largest magnitude.
   double range = 0;
   double level = 0;
-  /// A material's; and the least in magnitude through a side with fixed values.
+  /// A material's; and the least in magnitude through a side where it is not given.
   PerTerm<double> inflows;
   double least_inflow = HUGE_VAL;
   /// After a step: the largest change that it made to x.
   double step = 0;
   /// Of a true residual: the norm that rounding x to f64 can cause.
   double rounding = 0;
+  /// Of a true residual, on a grid of several regions: the largest difference across an open face.
+  double largest_jump = HUGE_VAL;
 };
 
 /// Decides when a solution is good enough. A small residual alone does not tell: across a seal, or
@@ -53,6 +55,10 @@ class Goal {
   /// The norm to aim at when iterating on from a true reading.
   [[nodiscard]] double aim(const Reading& measured, bool refining) const;
 
+  /// Regions may lie at levels far apart, so that the range of x says nothing of what goes on in
+  /// any one. This takes the scale from a true reading instead. False if that hardly changes it.
+  bool narrow_to(const Reading& measured);
+
   /// Whether the errors that the residual can cause in x and in the inflows are small.
   [[nodiscard]] bool solution_settled(const Reading& reading) const;
   [[nodiscard]] bool inflows_settled(const Reading& reading) const;
@@ -67,6 +73,7 @@ class Goal {
   /// The error allowed in x, as a share of its range.
   double accuracy_;
   double least_scale_;
+  double widest_range_ = HUGE_VAL;
 };
 
 /// Tells from the norms after each step when an iteration has become too slow.

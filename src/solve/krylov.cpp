@@ -8,26 +8,41 @@
 namespace halogrid {
 namespace {
 
-/// In f64 the cycle shares the system's coefficients, and in conjugate gradients its residual too.
+/// What the methods build their cycle from.
+struct CycleSource {
+  const TaskSpace& space;
+  FluxSystem& system;
+  Index algebraic_cells;
+  const Field<double>* row_weights;
+};
+
+/// In f64 the cycle can share the system's coefficients, and in conjugate gradients its residual
+/// too.
 template <class T>
-Level<T> finest_level(const TaskSpace& space, const FluxSystem& system) {
-  const Executor& executor = space.executor;
-  const Subgrid& grid = system.grid();
-  const LoadedSystem& fields = system.fields();
-  const Stencil<double>& stencil = system.view().stencil;
-  if constexpr (std::is_same_v<T, double>) {
+Level<T> finest_level(const CycleSource& source) {
+  const Executor& executor = source.space.executor;
+  const Subgrid& grid = source.system.grid();
+  const LoadedSystem& fields = source.system.fields();
+  const Stencil<double>& stencil = fields.view.stencil;
+  const Runner<KrylovTasks> run(source.space);
+  const Block stored{grid.stored_rows(), grid.stored_columns()};
+  if constexpr (std::is_same_v<T, float>) {
+    Level<T> level(executor, grid, {.symmetric = stencil.symmetric});
+    for (std::size_t i = 0; i < level.coefficients.size(); ++i)
+      run(Rescale<T>{fields.coefficients[i].plane(), 1, level.coefficients[i].plane()}, stored);
+    return level;
+  } else if (source.row_weights != nullptr) {
+    Level<T> level(executor, grid, {.symmetric = true});
+    for (std::size_t i = 0; i < level.coefficients.size(); ++i)
+      run(Weigh{fields.coefficients[i].plane(), source.row_weights->plane(),
+                level.coefficients[i].plane()},
+          stored);
+    return level;
+  } else {
     std::vector<Field<double>> planes;
     for (const Field<double>& plane : fields.coefficients) planes.push_back(plane.share());
     return {executor, grid, stencil, std::move(planes),
             stencil.symmetric ? fields.residual.share() : Field<double>(executor.device, grid)};
-  } else {
-    Level<T> level(executor, grid, {.corners = false, .symmetric = stencil.symmetric});
-    for (std::size_t i = 0; i < level.coefficients.size(); ++i) {
-      Runner<KrylovTasks>{space}(
-          Rescale<T>{fields.coefficients[i].plane(), 1, level.coefficients[i].plane()},
-          {grid.stored_rows(), grid.stored_columns()});
-    }
-    return level;
   }
 }
 
@@ -40,17 +55,21 @@ class Preconditioned : public Krylov {
     system_.project_residual();
     if (std::is_same_v<T, float>) scale_ = scale_for(system_.stored(norm));
     run(Rescale<T>{system_.view().residual, scale_, cycle_rhs()});
+    // The residual is that of x as it was rounded.
+    if (const auto& remainder = system_.fields().remainder)
+      run(Rescale<double>{remainder->plane(), 0, remainder->plane()});
     rho_ = 0;
   }
 
   [[nodiscard]] LevelCounts levels() const final { return cycle_->levels(); }
 
  protected:
-  Preconditioned(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
-      : system_(system),
-        run_(space),
-        level_(finest_level<T>(space, system)),
-        cycle_(make_cycle(space, level_, algebraic_cells)) {}
+  explicit Preconditioned(const CycleSource& source)
+      : system_(source.system),
+        row_weights_(source.row_weights),
+        run_(source.space),
+        level_(finest_level<T>(source)),
+        cycle_(make_cycle(source.space, level_, source.algebraic_cells)) {}
 
   template <class Task>
   void run(const Task& task) const {
@@ -66,7 +85,14 @@ class Preconditioned : public Krylov {
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] Plane<T> cycle_rhs() const { return level_.rhs.field.plane(); }
   [[nodiscard]] const HaloField<T>& cycle_result() const { return level_.result; }
-  void precondition() const { cycle_->apply(); }
+
+  /// May change `cycle_rhs`, but not in conjugate gradients.
+  void precondition() const {
+    if constexpr (std::is_same_v<T, double>) {
+      if (row_weights_ != nullptr) run(Weigh{cycle_rhs(), row_weights_->plane(), cycle_rhs()});
+    }
+    cycle_->apply();
+  }
 
   /// Returns the last step's value, or 0 after a restart.
   double replace_rho(double rho) { return std::exchange(rho_, rho); }
@@ -79,6 +105,8 @@ class Preconditioned : public Krylov {
 
   Reading advance(double length, const HaloField<T>& direction, const Field<double>& product) {
     const double x_factor = length / scale_ / system().unit;
+    if (const auto& remainder = system_.fields().remainder)
+      run(KeepRemainder<T>{system().x, direction.field.plane(), x_factor, remainder->plane()});
     const StepTally tally =
         run_.tally(Advance<T>{system().x, direction.field.plane(), x_factor, system().residual,
                               product.plane(), length / scale_, cycle_rhs(), scale_},
@@ -90,6 +118,7 @@ class Preconditioned : public Krylov {
 
  private:
   FluxSystem& system_;
+  const Field<double>* row_weights_;
   Runner<KrylovTasks> run_;
   Level<T> level_;
   std::unique_ptr<Cycle> cycle_;
@@ -100,10 +129,10 @@ class Preconditioned : public Krylov {
 template <class T>
 class ConjugateGradients final : public Preconditioned<T> {
  public:
-  ConjugateGradients(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
-      : Preconditioned<T>(space, system, algebraic_cells),
-        direction_(space.executor, system.grid()),
-        product_(product_field(space.executor.device, system.grid())) {}
+  explicit ConjugateGradients(const CycleSource& source)
+      : Preconditioned<T>(source),
+        direction_(source.space.executor, source.system.grid()),
+        product_(product_field(source.space.executor.device, source.system.grid())) {}
 
   std::variant<Reading, Breakdown> step() override {
     this->precondition();
@@ -134,11 +163,11 @@ class ConjugateGradients final : public Preconditioned<T> {
 template <class T>
 class BiCgStab final : public Preconditioned<T> {
  public:
-  BiCgStab(const TaskSpace& space, FluxSystem& system, Index algebraic_cells)
-      : Preconditioned<T>(space, system, algebraic_cells),
-        direction_(space.executor.device, system.grid()),
-        first_product_(space.executor.device, system.grid()),
-        second_product_(space.executor.device, system.grid()) {}
+  explicit BiCgStab(const CycleSource& source)
+      : Preconditioned<T>(source),
+        direction_(source.space.executor.device, source.system.grid()),
+        first_product_(source.space.executor.device, source.system.grid()),
+        second_product_(source.space.executor.device, source.system.grid()) {}
 
   std::variant<Reading, Breakdown> step() override {
     const Plane<double> residual = this->system().residual;
@@ -181,23 +210,22 @@ class BiCgStab final : public Preconditioned<T> {
 };
 
 template <class T>
-std::unique_ptr<Krylov> make_in_precision(const TaskSpace& space, FluxSystem& system,
-                                          Index algebraic_cells) {
+std::unique_ptr<Krylov> make_in_precision(const CycleSource& source) {
+  const Subgrid& grid = source.system.grid();
+  const StencilForm form{.symmetric = source.system.view().stencil.symmetric};
   // At most a level and three vectors.
-  const StencilForm form{.symmetric = system.view().stencil.symmetric};
-  space.budget.require(Level<T>::bytes(system.grid(), form) +
-                       3 * Field<double>::bytes(system.grid()));
-  if (form.symmetric)
-    return std::make_unique<ConjugateGradients<T>>(space, system, algebraic_cells);
-  return std::make_unique<BiCgStab<T>>(space, system, algebraic_cells);
+  source.space.budget.require(Level<T>::bytes(grid, form) + 3 * Field<double>::bytes(grid));
+  if (form.symmetric) return std::make_unique<ConjugateGradients<T>>(source);
+  return std::make_unique<BiCgStab<T>>(source);
 }
 
 }  // namespace
 
 std::unique_ptr<Krylov> make_krylov(const TaskSpace& space, FluxSystem& system,
-                                    const CycleChoice& choice) {
-  return choice.single_precision ? make_in_precision<float>(space, system, choice.algebraic_cells)
-                                 : make_in_precision<double>(space, system, choice.algebraic_cells);
+                                    const CycleChoice& choice, const Field<double>* row_weights) {
+  const CycleSource source{space, system, choice.algebraic_cells, row_weights};
+  return choice.single_precision ? make_in_precision<float>(source)
+                                 : make_in_precision<double>(source);
 }
 
 }  // namespace halogrid

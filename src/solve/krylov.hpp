@@ -36,8 +36,9 @@ class Krylov {
   [[nodiscard]] virtual LevelCounts levels() const = 0;
 };
 
-/// Conjugate gradients for a symmetric system, and BiCGStab for any other. Throws OverBudget.
+/// Conjugate gradients for a symmetric system, and BiCGStab for any other. Any `row_weights` make
+/// the system symmetric for a cycle in f64, and must outlive the result. Throws OverBudget.
 std::unique_ptr<Krylov> make_krylov(const TaskSpace& space, FluxSystem& system,
-                                    const CycleChoice& choice);
+                                    const CycleChoice& choice, const Field<double>* row_weights);
 
 }  // namespace halogrid

@@ -19,6 +19,16 @@ struct Rescale {
   }
 };
 
+struct Weigh {
+  Plane<double> from;
+  Plane<double> weights;
+  Plane<double> to;
+
+  HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
+    to(row, column) = weights(row, column) * from(row, column);
+  }
+};
+
 template <class T>
 struct Dot {
   Plane<T> one;
@@ -91,6 +101,21 @@ struct Advance {
   }
 };
 
+/// Adds up what `Advance` is about to lose by rounding x.
+template <class T>
+struct KeepRemainder {
+  Plane<double> x;
+  Plane<T> direction;
+  double x_factor;
+  Plane<double> remainder;
+
+  HALOGRID_HOST_DEVICE void operator()(Index row, Index column) const {
+    Total moved{x(row, column), remainder(row, column)};
+    moved.add(x_factor * static_cast<double>(direction(row, column)));
+    remainder(row, column) = moved.remainder;
+  }
+};
+
 /// The next direction of conjugate gradients.
 template <class T>
 struct Conjugate {
@@ -121,8 +146,9 @@ struct Biconjugate {
 };
 
 using KrylovTasks =
-    std::variant<Rescale<float>, Rescale<double>, Dot<float>, Dot<double>, DotWithShadow,
-                 Multiply<float>, Multiply<double>, Advance<float>, Advance<double>,
-                 Conjugate<float>, Conjugate<double>, Biconjugate<float>, Biconjugate<double>>;
+    std::variant<Rescale<float>, Rescale<double>, Weigh, KeepRemainder<float>,
+                 KeepRemainder<double>, Dot<float>, Dot<double>, DotWithShadow, Multiply<float>,
+                 Multiply<double>, Advance<float>, Advance<double>, Conjugate<float>,
+                 Conjugate<double>, Biconjugate<float>, Biconjugate<double>>;
 
 }  // namespace halogrid

@@ -93,6 +93,8 @@ Scales::Scales(const System& system, const Survey& survey) {
     throw InputError("{}: {} is out of the range of f64; rescale the system", system.name(),
                      rhs > 0 ? "the largest 'rhs' over the largest 'center'" : "the largest 'x0'");
   }
+  if (start > 1e100 * size)
+    throw InputError("{}: 'x0' is over 1e100 times as large as 'rhs' over 'center'", system.name());
   unit = scale_for(size);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "multigrid/level.hpp"
@@ -34,6 +35,8 @@ struct LoadedSystem {
   std::vector<Field<double>> coefficients;
   Field<double> rhs;
   HaloField<double> x;
+  /// If wanted: the digits of x that f64 cannot hold.
+  std::optional<Field<double>> remainder;
   Field<double> residual;
   Arena fixed_faces;
   FineSystem view;

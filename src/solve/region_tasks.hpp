@@ -39,6 +39,24 @@ struct RescaleRuns {
   }
 };
 
+/// Makes cells dead.
+struct ClearRuns {
+  const CellRun* runs;
+  Stencil<double> stencil;
+  Plane<double> x;
+
+  HALOGRID_HOST_DEVICE void operator()(Index /*row*/, Index i) const {
+    const CellRun run = runs[i];
+    for (Index column = run.columns.begin; column < run.columns.end; ++column) {
+      x(run.row, column) = 0;
+      stencil.term(run.row, column, 0, 0) = 0;
+      for_each_neighbour<false>([&](int dy, int dx) {
+        if (stencil.stores(dy, dx)) stencil.term(run.row, column, dy, dx) = 0;
+      });
+    }
+  }
+};
+
 struct Pin {
   Index row;
   Index column;
@@ -67,6 +85,6 @@ struct SetPins {
   }
 };
 
-using RegionTasks = std::variant<SumRuns, RescaleRuns, SetPins>;
+using RegionTasks = std::variant<SumRuns, RescaleRuns, ClearRuns, SetPins>;
 
 }  // namespace halogrid

@@ -8,6 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "grid/pass_north.hpp"
+
 namespace halogrid {
 namespace {
 
@@ -78,11 +80,8 @@ std::vector<Link> find_links(const Communicator& world, const Subgrid& grid,
     last_runs.push_back(runs[run]);
     last_pieces.push_back(piece_of(run));
   });
-  Communicator::Counts sent(static_cast<std::size_t>(world.size()));
-  sent[static_cast<std::size_t>(grid.partition.owner(rows.end % grid.shape.ny))] = last_runs.size();
-  const Communicator::Counts received = world.counts_to_receive(sent);
-  const std::vector<FlaggedRun> south_runs = world.all_to_all(last_runs, sent, received);
-  const std::vector<Region> south_pieces = world.all_to_all(last_pieces, sent, received);
+  const std::vector<FlaggedRun> south_runs = pass_north(world, grid, last_runs);
+  const std::vector<Region> south_pieces = pass_north(world, grid, last_pieces);
 
   std::vector<Link> links;
   std::set<std::pair<Index, Index>> known;
@@ -117,6 +116,12 @@ std::map<Index, Region> join_pieces(const std::vector<Link>& links) {
   return wholes;
 }
 
+void add_in_parts(const CellRun& run, std::vector<CellRun>& runs) {
+  constexpr Index longest = 256;
+  for (Index west = run.columns.begin; west < run.columns.end; west += longest)
+    runs.push_back({run.row, run.columns.within({west, west + longest}), run.region});
+}
+
 }  // namespace
 
 void RegionFinder::add(const Block& block, std::span<const std::uint8_t> flags) {
@@ -136,7 +141,7 @@ void RegionFinder::add(const Block& block, std::span<const std::uint8_t> flags) 
   }
 }
 
-SingularRegions RegionFinder::finish(const Communicator& world) const {
+FoundRegions RegionFinder::finish(const Communicator& world) const {
   const GridShape& shape = grid_.shape;
   const Range rows = grid_.global_rows();
   Sets sets = connect(runs_, shape);
@@ -150,24 +155,31 @@ SingularRegions RegionFinder::finish(const Communicator& world) const {
   const std::map<Index, Region> wholes =
       join_pieces(world.concatenate(find_links(world, grid_, runs_, piece_of)));
 
-  SingularRegions found;
+  FoundRegions found;
+  SingularRegions& singular = found.singular;
   std::map<Index, std::size_t> numbers;
   const auto number_of = [&](const Region& region) {
-    const auto [entry, is_new] = numbers.try_emplace(region.first_cell, found.regions.size());
-    if (is_new) found.regions.push_back(region);
+    const auto [entry, is_new] = numbers.try_emplace(region.first_cell, singular.regions.size());
+    if (is_new) singular.regions.push_back(region);
     return entry->second;
   };
   for (const auto& [first_cell, region] : wholes) {
-    if (region.singular()) number_of(region);
+    if (region.singular() && !region.idle()) number_of(region);
   }
-  found.shared = found.regions.size();
+  singular.shared = singular.regions.size();
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     const Region piece = piece_of(i);
     const auto whole = wholes.find(piece.first_cell);
     const Region& region = whole == wholes.end() ? piece : whole->second;
-    if (region.singular())
-      found.runs.push_back({runs_[i].row - rows.begin, runs_[i].columns, number_of(region)});
+    const Index row = runs_[i].row - rows.begin;
+    if (region.idle()) {
+      add_in_parts({row, runs_[i].columns, 0}, found.idle_runs);
+      continue;
+    }
+    if (region.first_cell == pieces[i].first_cell) ++found.driven_count;
+    if (region.singular()) add_in_parts({row, runs_[i].columns, number_of(region)}, singular.runs);
   }
+  world.sum_in_place(std::span(&found.driven_count, 1));
   return found;
 }
 

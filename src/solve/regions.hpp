@@ -17,6 +17,8 @@ inline constexpr std::uint8_t open_south = 4;
 /// The cell's row of the matrix, or its column, does not add up to 0.
 inline constexpr std::uint8_t row_leaks = 8;
 inline constexpr std::uint8_t column_leaks = 16;
+/// It has a source, or a face with a fixed value.
+inline constexpr std::uint8_t driven = 32;
 }  // namespace cell_flags
 
 /// Cells that are connected with each other and with no others.
@@ -27,6 +29,8 @@ struct Region {
   /// The `cell_flags` that any of them has.
   std::uint8_t flags = 0;
 
+  /// x is 0 here, whatever the coefficients.
+  [[nodiscard]] bool idle() const { return (flags & cell_flags::driven) == 0; }
   /// Any constant may be added to x here.
   [[nodiscard]] bool has_free_level() const { return (flags & cell_flags::row_leaks) == 0; }
   /// The sources here must add up to 0.
@@ -34,7 +38,7 @@ struct Region {
   [[nodiscard]] bool singular() const { return has_free_level() || conserves(); }
 };
 
-/// Adjacent cells of one local row, all in one region.
+/// Adjacent cells of one local row, all in one region, and few enough for one thread of a GPU.
 struct CellRun {
   Index row;
   Range columns;
@@ -49,6 +53,15 @@ struct SingularRegions {
   std::vector<CellRun> runs;
 };
 
+struct FoundRegions {
+  /// Without the idle ones.
+  SingularRegions singular;
+  /// These name no region.
+  std::vector<CellRun> idle_runs;
+  /// Of the regions on the whole grid that are not idle.
+  std::uint64_t driven_count = 0;
+};
+
 /// Finds the regions of a distributed grid. Its time and memory follow the number of runs of like
 /// cells.
 class RegionFinder {
@@ -59,7 +72,7 @@ class RegionFinder {
   void add(const Block& block, std::span<const std::uint8_t> flags);
 
   /// Collective.
-  [[nodiscard]] SingularRegions finish(const Communicator& world) const;
+  [[nodiscard]] FoundRegions finish(const Communicator& world) const;
 
   struct FlaggedRun {
     Index row;

@@ -7,16 +7,6 @@
 namespace halogrid {
 namespace {
 
-/// One thread works through each run.
-SingularRegions with_short_runs(SingularRegions found) {
-  constexpr Index longest = 256;
-  for (const auto& [row, columns, region] : std::exchange(found.runs, {})) {
-    for (Index west = columns.begin; west < columns.end; west += longest)
-      found.runs.push_back({row, columns.within({west, west + longest}), region});
-  }
-  return found;
-}
-
 std::vector<Pin> own_pins(const FineSystem& system, const std::vector<Region>& regions) {
   std::vector<Pin> pins;
   for (const Region& region : regions) {
@@ -34,7 +24,7 @@ SealedRegions::SealedRegions(const TaskSpace& space, const FineSystem& system,
     : executor_(space.executor),
       run_(space),
       system_(system),
-      found_(with_short_runs(std::move(found))),
+      found_(std::move(found)),
       pins_(own_pins(system, found_.regions)),
       arena_(executor_.device, Arena::bytes_for<CellRun>(std::ssize(found_.runs)) +
                                    Arena::bytes_for<Pin>(std::ssize(pins_))),

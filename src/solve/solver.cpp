@@ -4,6 +4,7 @@
 #include "runtime/stopwatch.hpp"
 #include "solve/krylov.hpp"
 #include "solve/krylov_tasks.hpp"
+#include "solve/row_weights.hpp"
 
 namespace halogrid {
 namespace {
@@ -27,6 +28,7 @@ class Iteration {
     result_.history.push_back(measured_.norm);
     result_.inflows = measured_.inflows;
     result_.symmetric = system.view().stencil.symmetric;
+    result_.has_rounded_rows = system.has_rounded_rows();
   }
 
   /// Its set-up time is that of this rank's cycles.
@@ -52,9 +54,10 @@ class Iteration {
   };
 
   SolveOutcome iterate() {
-    if (measured_.norm <= measured_.rounding && goal_.within_tolerance(measured_) &&
-        settled(measured_))
-      return SolveOutcome::converged;
+    if (measured_.norm <= measured_.rounding && goal_.within_tolerance(measured_)) {
+      goal_.narrow_to(measured_);
+      if (settled(measured_)) return SolveOutcome::converged;
+    }
 
     if (!build_cycle(choice_)) return SolveOutcome::out_of_memory;
 
@@ -69,7 +72,8 @@ class Iteration {
       if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
       if (end == PassEnd::too_slow) {
         if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
-      } else if (end == PassEnd::settled) {
+      } else if (end == PassEnd::settled &&
+                 (!goal_.narrow_to(measured_) || goal_.solution_settled(measured_))) {
         if (is_good(refining)) return SolveOutcome::converged;
         if (refining && !(measured_.norm < norm_before / 2)) return why_stuck();
       }
@@ -116,7 +120,7 @@ class Iteration {
     const Stopwatch stopwatch;
     krylov_.reset();
     try {
-      krylov_ = make_krylov(space_, system_, choice);
+      krylov_ = make_krylov(space_, system_, choice, row_weights_ ? &*row_weights_ : nullptr);
     } catch (const OverBudget&) {
       return false;
     }
@@ -129,8 +133,25 @@ class Iteration {
     return true;
   }
 
+  /// Starts over with a cycle for the symmetric system, if weights for the rows make it one.
+  bool weigh_rows() {
+    const Stopwatch stopwatch;
+    try {
+      row_weights_ = find_row_weights(space_, system_.grid(), system_.view());
+    } catch (const OverBudget&) {
+      return false;
+    }
+    result_.setup_seconds += stopwatch.seconds();
+    if (!row_weights_) return false;
+    is_last_cycle_ = false;
+    return build_cycle(first_cycle(system_.grid().shape, HUGE_VAL, true));
+  }
+
   /// Prepares another pass after one that was too slow, or says why there is none.
   std::optional<SolveOutcome> strengthen() {
+    if (!result_.symmetric && std::isfinite(measured_.norm) &&
+        !std::exchange(sought_row_weights_, true) && weigh_rows())
+      return std::nullopt;
     if (is_last_cycle_ && result_.levels.grid > 0) return SolveOutcome::stalled_for_memory;
     if (is_last_cycle_ || !std::isfinite(measured_.norm)) return SolveOutcome::stalled;
     if (build_cycle(stronger_cycle(system_.grid().shape, choice_))) return std::nullopt;
@@ -153,6 +174,8 @@ class Iteration {
   Goal goal_;
   CycleChoice choice_;
   bool is_last_cycle_ = false;
+  bool sought_row_weights_ = false;
+  std::optional<Field<double>> row_weights_;
   std::unique_ptr<Krylov> krylov_;
   SolveResult result_;
 };
@@ -176,7 +199,9 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
 Solver::Solver(const Executor& executor, const System& system, const SolvePlan& plan)
     : plan_(plan),
       space_(executor),
-      loaded_(executor, plan.grid, system, plan.survey, plan.scales) {}
+      loaded_(executor, plan.grid, system, plan.survey, plan.scales) {
+  if (plan.settings.keeps_remainder) loaded_.remainder.emplace(executor.device, plan.grid);
+}
 
 SolveResult Solver::run(const SolveObserver& observe) {
   const Communicator& world = space_.executor.world;
@@ -186,6 +211,7 @@ SolveResult Solver::run(const SolveObserver& observe) {
   const double preparation_seconds = stopwatch.seconds();
   Iteration iteration(space_, system, plan_.settings, observe);
   SolveResult result = iteration.run();
+  if (loaded_.remainder) update_halo(space_.executor, plan_.grid, *loaded_.remainder);
   space_.executor.synchronize();
 
   const double all_seconds = world.max(stopwatch.seconds());

@@ -15,6 +15,8 @@ struct SolveSettings {
   /// Without one: 1e-8, or the level that rounding allows if that is higher.
   std::optional<double> tolerance;
   Index max_iterations = 1000;
+  /// See `Solver::remainder`.
+  bool keeps_remainder = false;
 };
 
 enum class SolveOutcome : std::uint8_t {
@@ -45,10 +47,12 @@ struct SolveResult {
   double solve_seconds = 0;
 
   bool symmetric = false;
+  /// See `FluxSystem::has_rounded_rows`.
+  bool has_rounded_rows = false;
   /// Of the last cycle, if any was needed.
   bool single_precision = false;
   LevelCounts levels;
-  /// A material's, through the sides that are not periodic.
+  /// A material's.
   PerTerm<double> inflows;
   /// If it is `unbalanced`.
   std::optional<RegionSum> imbalance;
@@ -81,6 +85,12 @@ class Solver {
 
   /// With a current halo, after `run`.
   [[nodiscard]] const Field<double>& solution() const { return loaded_.x.field; }
+
+  /// What rounding took from the solution, with a current halo. Flows need it where they come from
+  /// differences far below the level of x. Null unless the settings ask for it.
+  [[nodiscard]] const Field<double>* remainder() const {
+    return loaded_.remainder ? &*loaded_.remainder : nullptr;
+  }
 
  private:
   const SolvePlan& plan_;

@@ -94,6 +94,9 @@ struct Character {
   /// Flags above the byte of `cell_flags`.
   static constexpr std::uint64_t asymmetric = 1U << 8U;
   static constexpr std::uint64_t closed_face = 1U << 9U;
+  /// Its leak is negative: beyond the rounding of f64, and beyond that of f32.
+  static constexpr std::uint64_t gains_a_little = 1U << 10U;
+  static constexpr std::uint64_t gains_much = 1U << 11U;
 
   Magnitudes along_x;
   Magnitudes along_y;
@@ -137,6 +140,10 @@ struct Characterise : OnFineCells {
     mark(cell_flags::live, size > 0);
     mark(cell_flags::row_leaks, std::abs(equation.leak()) > rounding);
     mark(cell_flags::column_leaks, std::abs(column_sum) > rounding);
+    const double fixed_faces = system.is_material ? equation.leak() : 0;
+    mark(cell_flags::driven, std::abs(system.rhs(row, column)) + fixed_faces != 0);
+    mark(Character::gains_a_little, equation.leak() < -rounding);
+    mark(Character::gains_much, equation.leak() < -1e-6 * size);
     return cell;
   }
 };
@@ -155,10 +162,12 @@ struct FindTrueResidual : OnFineCells {
     ResidualTally residual;
     /// Of diagonal times x, which sets the level of rounding.
     double term_squares = 0;
+    double largest_jump = 0;
 
     HALOGRID_HOST_DEVICE void merge(const Tally& other) {
       residual.merge(other.residual);
       term_squares += other.term_squares;
+      largest_jump = std::max(largest_jump, other.largest_jump);
     }
   };
 
@@ -173,16 +182,21 @@ struct FindTrueResidual : OnFineCells {
     const double residual = system.unit * (system.rhs(row, column) - leaked - equation.outflow(x));
     system.residual(row, column) = residual;
     const double term = system.unit * equation.diagonal() * own;
-    return {ResidualTally::of(residual, own, equation.diagonal() != 0), term * term};
+    double jump = 0;
+    for_each_neighbour<false>([&](int dy, int dx) {
+      const double difference = std::abs(own - x(dy, dx));
+      jump = std::max(jump, equation.coupling(dy, dx) != 0 ? difference : 0);
+    });
+    return {ResidualTally::of(residual, own, equation.diagonal() != 0), term * term, jump};
   }
 };
 
-/// The flow in through each side's fixed faces.
+/// The flow in through each side's fixed or periodic faces.
 struct SideFlows {
-  std::array<double, 4> inward{};
+  std::array<Total, 4> inward{};
 
   HALOGRID_HOST_DEVICE void merge(const SideFlows& other) {
-    for (std::size_t side = 0; side < inward.size(); ++side) inward[side] += other.inward[side];
+    for (std::size_t side = 0; side < inward.size(); ++side) inward[side].merge(other.inward[side]);
   }
 };
 
@@ -195,14 +209,20 @@ struct SumSideFlows {
   bool is_change;
 
   HALOGRID_HOST_DEVICE SideFlows operator()(Index /*row*/, Index face) const {
-    const auto flow = [&](const FixedFaces& side, Index row, Index column) {
-      if (side.conductances == nullptr || row >= system.rows.size() || column >= system.shape.nx)
-        return 0.0;
-      const double beyond = is_change ? 0 : side.values[face];
-      return side.conductances[face] * (beyond - static_cast<double>(values(row, column)));
+    const GridShape& shape = system.shape;
+    const auto flow = [&](const FixedFaces& side, Index row, Index column, int dy,
+                          int dx) -> Total {
+      if (!system.rows.contains(system.rows.begin + row) || column >= shape.nx) return {};
+      const auto own = static_cast<double>(values(row, column));
+      if (side.conductances != nullptr)
+        return {side.conductances[face] * ((is_change ? 0 : side.values[face]) - own)};
+      return {system.stencil.term(row, column, dy, dx) *
+              (static_cast<double>(values(row + dy, column + dx)) - own)};
     };
-    return {{flow(system.sides[0], face, 0), flow(system.sides[1], face, system.shape.nx - 1),
-             flow(system.sides[2], 0, face), flow(system.sides[3], system.rows.size() - 1, face)}};
+    const Index south = -system.rows.begin;
+    return {{flow(system.sides[0], face, 0, 0, -1), flow(system.sides[1], face, shape.nx - 1, 0, 1),
+             flow(system.sides[2], south, face, -1, 0),
+             flow(system.sides[3], south + shape.ny - 1, face, 1, 0)}};
   }
 };
 

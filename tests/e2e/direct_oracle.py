@@ -1,5 +1,7 @@
 """Solutions by SciPy's direct solver, refined with residuals in long double."""
 
+import math
+
 import material_oracle
 import numpy as np
 import oracle
@@ -38,8 +40,17 @@ def refined(terms, periodic, residual):
 
 
 def solve(system, periodic=""):
-    exact = widened(system)
-    return refined(system, periodic, lambda x: oracle.residual(exact, x, periodic))
+    """Its residual is a sum of differences, so that a large level of x costs no digits."""
+    terms = np.broadcast_arrays(*(system[name] for name in ("center", *oracle.NEIGHBOURS)))
+    row_sums = np.apply_along_axis(math.fsum, 0, terms)
+
+    def residual(x):
+        flows = (
+            system[side] * (oracle.neighbour(x, side, periodic) - x) for side in oracle.NEIGHBOURS
+        )
+        return system["rhs"] - row_sums * x - sum(flows)
+
+    return refined(system, periodic, residual)
 
 
 def relative_residual(system, x, periodic=""):

@@ -39,7 +39,7 @@ def check_material(runner, material, sides, **how):
     exact = direct_oracle.solve_material(material, sides)
     assert_close(result["solution"], exact)
     inflows = material_oracle.inflows(material, sides, exact)
-    for side in sides:
+    for side in inflows:
         assert result[f"inflow_{side}"] == pytest.approx(float(inflows[side]), rel=1e-5, abs=1e-18)
     return result
 
@@ -101,11 +101,24 @@ def test_signs_and_units(cpu, scale):
     assert result["method"] == "CG"
 
 
-def test_rows_divided_by_their_centers(cpu):
+@pytest.mark.parametrize("kind", ["lognormal", "grains", "contrast", "pockets"])
+def test_rows_divided_by_their_centers(cpu, kind):
     system = hard_problems.diagonals(
-        hard_problems.MATERIALS["lognormal"](np.random.default_rng(6), SHAPE), FLOW
+        hard_problems.MATERIALS[kind](np.random.default_rng(6), SHAPE), FLOW
     )
     check_system(cpu, {name: terms / system["center"] for name, terms in system.items()})
+
+
+@pytest.mark.parametrize(("ranks", "periodic"), [(1, "x"), (3, "y")])
+def test_rows_times_any_factors(halogrid, ranks, periodic):
+    rng = np.random.default_rng(12)
+    material = {"conductivity": 1.0, "active": rng.random(SHAPE) > 0.2}
+    sides = material_oracle.random_sides(SHAPE, rng, "ppdd" if periodic == "x" else "ddpp")
+    factors = 1e6 ** rng.uniform(-1, 1, SHAPE)
+    system = {
+        name: factors * terms for name, terms in hard_problems.diagonals(material, sides).items()
+    }
+    assert check_system(halogrid, system, periodic, ranks=ranks)["iterations"] < 60
 
 
 def test_fixed_values_as_identity_rows(halogrid):
@@ -179,6 +192,50 @@ def test_a_common_level_in_diagonals(cpu):
     sides = CLOSED | {"west": ("dirichlet", 1e7 + 100), "east": ("dirichlet", 1e7)}
     material = hard_problems.MATERIALS["lognormal"](np.random.default_rng(11), SHAPE)
     check_system(cpu, hard_problems.diagonals(material, sides))
+
+
+@pytest.mark.parametrize("as_diagonals", [False, True])
+@pytest.mark.parametrize("seal", [1, 1e-8])
+def test_pockets_at_0_do_not_hide_a_drop_on_a_common_level(cpu, as_diagonals, seal):
+    rng = np.random.default_rng(13)
+    k = 0.01 ** rng.random(SHAPE) * (rng.random(SHAPE) > 0.25)
+    k[:, 90] *= seal
+    k[4:11, 4:11] = np.pad(np.ones((5, 5)), 1)
+    material = {"conductivity": k, "source": np.zeros(SHAPE)}
+    material["source"][[5, 9], [5, 9]] = 1, -1
+    sides = CLOSED | {"west": ("dirichlet", 1e7 + 100), "east": ("dirichlet", 1e7)}
+    if as_diagonals:
+        system = hard_problems.diagonals(material, sides)
+        found, exact = check_system(cpu, system), direct_oracle.solve(system)
+    else:
+        options = material_oracle.write(cpu.folder / "in.h5", material, sides)
+        found = cpu.result("solve --input in.h5", options)["solve"]
+        exact = direct_oracle.solve_material(material, sides)
+    assert np.max(np.abs(found["solution"] - exact)) <= 1e-5 * 100
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_periodic_inflows_and_fluxes_on_a_common_level(halogrid, ranks):
+    material = {"conductivity": 0.1 ** np.random.default_rng(14).random((40, 61))}
+    material["conductivity"][:, 30] = 1e-8
+    drop = {"west": ("dirichlet", 100.0), "east": ("dirichlet", 0.0)}
+    raised = {side: (kind, value + 1e7) for side, (kind, value) in drop.items()}
+    options = material_oracle.write(halogrid.folder / "in.h5", material, raised)
+    result = halogrid.result("solve --input in.h5 --save-fluxes", options, ranks=ranks)["solve"]
+    exact = direct_oracle.solve_material(material, drop)
+    for side, inflow in material_oracle.inflows(material, drop, exact).items():
+        assert result[f"inflow_{side}"] == pytest.approx(float(inflow), rel=1e-5, abs=0)
+    for name, fluxes in material_oracle.fluxes(material, drop, exact).items():
+        assert np.max(np.abs(result[name] - fluxes)) <= 1e-5 * np.max(np.abs(fluxes))
+
+
+def test_obstacles_in_diagonals_that_were_saved_in_f32(cpu):
+    rng = np.random.default_rng(15)
+    k = rng.lognormal(size=SHAPE) * (rng.random(SHAPE) > 0.3)
+    system = hard_problems.diagonals({"conductivity": k}, FLOW)
+    check_system(
+        cpu, {name: terms.astype(np.float32).astype(float) for name, terms in system.items()}
+    )
 
 
 def test_second_order_on_a_manufactured_solution(halogrid):

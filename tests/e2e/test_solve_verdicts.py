@@ -125,6 +125,20 @@ def test_inflow_into_a_closed_box_cannot_balance(cpu):
     assert "leave 180 over" in failure(cpu, "solve --input in.h5", options)[0]
 
 
+def test_a_closed_box_that_was_saved_in_f32_is_named(cpu):
+    system, _ = oracle.builtin("dipole", SHAPE)
+    save(
+        cpu.folder / "in.h5",
+        system | {"center": np.nextafter(np.float32(system["center"]), np.float32(0))},
+    )
+    assert "if a sealed region was rounded to f32" in failure(cpu, "solve --input in.h5")[0]
+
+
+def test_a_start_that_would_overflow_is_refused(cpu):
+    save(cpu.folder / "in.h5", oracle.builtin("poisson", SHAPE)[0] | {"x0": 1e300})
+    assert "'x0' is over 1e100" in cpu.refusal("solve --input in.h5")
+
+
 def drifting_box(rng):
     """Singular and not symmetric: its rows add up to 0, and its columns do not."""
     system = hard_problems.upwind(SHAPE, 0.02, False, rng)

@@ -37,6 +37,18 @@ TEST(Goal, ASolutionThatStillMovesHasNotSettled) {
   EXPECT_FALSE(goal_with(std::nullopt).solution_settled(moving));
 }
 
+TEST(Goal, RegionsAtOtherLevelsDoNotWidenTheScale) {
+  Goal goal = goal_with(std::nullopt);
+  Reading reading = with_norm(1);
+  reading.range = reading.level = 1e7;
+  EXPECT_FALSE(goal.narrow_to(reading));
+  EXPECT_TRUE(goal.solution_settled(reading));
+  reading.largest_jump = 100;
+  EXPECT_TRUE(goal.narrow_to(reading));
+  EXPECT_FALSE(goal.solution_settled(reading));
+  EXPECT_FALSE(goal.narrow_to(reading));
+}
+
 TEST(Goal, TheLeastInflowSetsTheResidualThatIsAllowed) {
   Reading reading = with_norm(1e-9);
   reading.least_inflow = 1;
