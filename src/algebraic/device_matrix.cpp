@@ -36,17 +36,16 @@ DeviceMatrix::DeviceMatrix(const TaskSpace& space, const SparseRows& rows, const
       sent_positions_(arena_.upload(ghosts.wanted())),
       packed_(arena_.take<double>(sent_)) {
   const auto count = static_cast<std::size_t>(rows.entry_count());
-  std::vector<Index> starts{0};
-  starts.reserve(static_cast<std::size_t>(rows.size() + 1));
+  List<Index> starts(rows.size() + 1);
   for (Index row = 0; row < rows.size(); ++row)
-    starts.push_back(starts.back() + std::ssize(rows[row]));
+    starts[row + 1] = starts[row] + std::ssize(rows[row]);
   // Touching new memory is most of the work, so that is left to the threads.
   // NOLINTBEGIN(modernize-avoid-c-arrays)
   const auto columns = std::make_unique_for_overwrite<std::int32_t[]>(count);
   const auto values = std::make_unique_for_overwrite<double[]>(count);
   // NOLINTEND(modernize-avoid-c-arrays)
   share_out(rows.size(), rows.most_threads(), [&](Range share) {
-    auto next = static_cast<std::size_t>(starts.data()[share.begin]);
+    auto next = static_cast<std::size_t>(starts[share.begin]);
     for (Index row = share.begin; row < share.end; ++row) {
       for (const auto& [column, value] : rows[row]) {
         columns[next] = static_cast<std::int32_t>(ghosts.local()(column));
@@ -55,7 +54,7 @@ DeviceMatrix::DeviceMatrix(const TaskSpace& space, const SparseRows& rows, const
     }
   });
   auto* outside = arena_.take<double>(outside_count(ghosts));
-  view_ = {.starts = arena_.upload(starts),
+  view_ = {.starts = arena_.upload(starts.values()),
            .columns = arena_.upload(std::span(columns.get(), count)),
            .values = arena_.upload(std::span(values.get(), count)),
            .own_columns = static_cast<std::int32_t>(ghosts.local().own().size()),

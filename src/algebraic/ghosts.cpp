@@ -1,5 +1,6 @@
 #include "algebraic/ghosts.hpp"
 
+#include <tuple>
 #include <utility>
 
 namespace halogrid::algebraic {
@@ -54,7 +55,7 @@ ExtendedRows Ghosts::extend(const SparseRows& rows) const {
   lengths.insert(lengths.begin(), 1);
   auto next = entries.begin();
   return {rows, SparseRows(std::ssize(lengths), 1, [&](Index row, std::vector<Entry>& page) {
-            const auto first = std::exchange(next, next + lengths.data()[row]);
+            const auto first = std::exchange(next, next + lengths[static_cast<std::size_t>(row)]);
             page.insert(page.end(), first, next);
           })};
 }
@@ -66,7 +67,9 @@ SparseRows transpose(const Communicator& world, const SparseRows& rows, Index fi
   rows.for_each_outside(own, [&](Index row, const Entry& entry) {
     leaving.push_back({entry.column, {first_row + row, entry.value}});
   });
-  std::ranges::stable_sort(leaving, {}, &Mirrored::row);
+  std::ranges::sort(leaving, {}, [](const Mirrored& item) {
+    return std::tuple(item.row, item.entry.column, item.entry.value);
+  });
   const Counts sent = count_by_owner(columns, leaving, std::mem_fn(&Mirrored::row));
   const std::vector<Mirrored> arrived =
       world.all_to_all(leaving, sent, world.counts_to_receive(sent));

@@ -8,8 +8,8 @@ namespace {
 /// A level that keeps more than this is not worth its cost.
 constexpr double largest_kept_share = 0.9;
 
-std::vector<double> inverse_diagonals(const SparseRows& couplings) {
-  std::vector<double> inverses(static_cast<std::size_t>(couplings.size()));
+List<double> inverse_diagonals(const SparseRows& couplings) {
+  List<double> inverses(couplings.size());
   share_out(couplings.size(), couplings.most_threads(), [&](Range share) {
     for (Index row = share.begin; row < share.end; ++row) {
       double diagonal = 0;
@@ -18,7 +18,7 @@ std::vector<double> inverse_diagonals(const SparseRows& couplings) {
         diagonal += value;
         if (column != ground) magnitudes += std::abs(value);
       }
-      inverses.data()[row] = inverse_diagonal(diagonal, magnitudes);
+      inverses[row] = inverse_diagonal(diagonal, magnitudes);
     }
   });
   return inverses;
@@ -32,8 +32,9 @@ Hierarchy::Level::Level(const TaskSpace& space, const Operator& source)
       vectors(space.executor.device, 4 * Arena::bytes_for<double>(rows.cells())),
       x(vectors.take<double>(rows.cells())),
       spare(vectors.take<double>(rows.cells())) {
-  const std::vector<double> inverses = inverse_diagonals(source.couplings);
-  system = {couplings.view(), vectors.upload(inverses), vectors.take<double>(rows.cells())};
+  const List<double> inverses = inverse_diagonals(source.couplings);
+  system = {couplings.view(), vectors.upload(inverses.values()),
+            vectors.take<double>(rows.cells())};
   space.executor.device.synchronize(Stream::main);
 }
 

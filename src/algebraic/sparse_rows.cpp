@@ -57,7 +57,7 @@ LocalColumns::LocalColumns(Range own, std::initializer_list<const SparseRows*> u
     rows->for_each_outside(
         own, [&](Index /*row*/, const Entry& entry) { outside_.push_back(entry.column); });
   std::ranges::sort(outside_);
-  outside_.erase(std::unique(outside_.begin(), outside_.end()), outside_.end());
+  outside_.erase(std::ranges::unique(outside_).begin(), outside_.end());
 }
 
 }  // namespace halogrid::algebraic

@@ -51,11 +51,12 @@ List<Claim> settle_claims(const Communicator& world, const Splitting& splitting)
     open.push_back(row);
   }
 
-  std::vector<Claim> verdicts(open.size());
+  List<Claim> verdicts(std::ssize(open));
   const auto judge_open = [&](const auto& verdict_on) {
     const auto for_each_open = [&](const auto& visit) {
       share_out(std::ssize(open), splitting.strong.most_threads(), [&](Range share) {
-        for (Index i = share.begin; i < share.end; ++i) visit(open.data()[i], verdicts.data()[i]);
+        for (Index i = share.begin; i < share.end; ++i)
+          visit(open[static_cast<std::size_t>(i)], verdicts[i]);
       });
     };
     splitting.ghosts.refresh(claims);
@@ -63,7 +64,7 @@ List<Claim> settle_claims(const Communicator& world, const Splitting& splitting)
     for_each_open([&](Index row, Claim verdict) { claims[row] = verdict; });
     std::erase_if(open, [&](Index row) { return claims[row] <= won; });
   };
-  while (world.max(static_cast<double>(open.size())) > 0) {
+  while (world.any(!open.empty())) {
     judge_open([&](Index row) {
       const auto beats = [&](const Entry& entry) {
         return claims[local(entry.column)] < claims[row];

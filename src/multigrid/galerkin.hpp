@@ -54,9 +54,7 @@ struct FindCoarseOperator {
   /// A row of R A, over the 5 x 5 fine cells around a coarse one.
   using Window = std::array<T, 25>;
 
-  static constexpr std::size_t slot(int y, int x) {
-    return static_cast<std::size_t>(5 * y + x + 12);
-  }
+  static constexpr std::size_t slot(int y, int x) { return static_cast<unsigned>(5 * y + x + 12); }
 
   /// Whether the fine line at `offset` can depend on the coarse line at `step`.
   static constexpr bool depends(int offset, int step) {

@@ -14,7 +14,7 @@
 namespace halogrid {
 
 /// Counts the 3 x 3 cells around a cell row by row.
-constexpr std::size_t point_at(int dy, int dx) { return static_cast<std::size_t>(3 * dy + dx + 4); }
+constexpr std::size_t point_at(int dy, int dx) { return static_cast<unsigned>(3 * dy + dx + 4); }
 
 /// Calls `visit(dy, dx)` for a cell's eight neighbours, or for the four that are no corners.
 template <bool Corners, class Visit>

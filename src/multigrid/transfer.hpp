@@ -104,7 +104,7 @@ struct Interpolate {
     const auto exists = [&](int dy, int dx) {
       return (dy == 0 || gap_north) && (dx == 0 || gap_east);
     };
-    const auto slot = [](int dy, int dx) { return static_cast<std::size_t>(2 * dy + dx); };
+    const auto slot = [](int dy, int dx) { return static_cast<unsigned>(2 * dy + dx); };
 
     // All loads come before the first store, so that a GPU can wait for them together.
     std::array<T, 4> corrected{};

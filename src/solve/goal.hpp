@@ -57,7 +57,7 @@ class Goal {
 
   /// Regions may lie at levels far apart, so that the range of x says nothing of what goes on in
   /// any one. This takes the scale from a true reading instead. False if that hardly changes it.
-  bool narrow_to(const Reading& measured);
+  [[nodiscard]] bool narrow_to(const Reading& measured);
 
   /// Whether the errors that the residual can cause in x and in the inflows are small.
   [[nodiscard]] bool solution_settled(const Reading& reading) const;

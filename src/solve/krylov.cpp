@@ -40,6 +40,7 @@ Level<T> finest_level(const CycleSource& source) {
     return level;
   } else {
     std::vector<Field<double>> planes;
+    planes.reserve(fields.coefficients.size());
     for (const Field<double>& plane : fields.coefficients) planes.push_back(plane.share());
     return {executor, grid, stencil, std::move(planes),
             stencil.symmetric ? fields.residual.share() : Field<double>(executor.device, grid)};
@@ -98,7 +99,7 @@ class Preconditioned : public Krylov {
   double replace_rho(double rho) { return std::exchange(rho_, rho); }
 
   /// Returns the dot product of the two.
-  double multiply(const HaloField<T>& direction, const Field<double>& product) const {
+  [[nodiscard]] double multiply(const HaloField<T>& direction, const Field<double>& product) const {
     direction.halo.update();
     return sum(Multiply<T>{system().stencil, direction.field.plane(), product.plane()});
   }
@@ -178,13 +179,13 @@ class BiCgStab final : public Preconditioned<T> {
     this->run(Biconjugate<T>{this->cycle_rhs(), beta, omega_, first_product_.plane(),
                              direction_.plane()});
     this->precondition();
-    this->multiply(preconditioned, first_product_);
+    static_cast<void>(this->multiply(preconditioned, first_product_));
     alpha_ = rho / dot_with_shadow(first_product_.plane());
     if (!std::isnormal(alpha_)) return Breakdown::division_by_zero;
     const Reading half_way = this->advance(alpha_, preconditioned, first_product_);
 
     this->precondition();
-    this->multiply(preconditioned, second_product_);
+    static_cast<void>(this->multiply(preconditioned, second_product_));
     const Plane<double> product = second_product_.plane();
     omega_ = this->scale() * this->sum(Dot<double>{product, residual}) /
              this->sum(Dot<double>{product, product});

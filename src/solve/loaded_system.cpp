@@ -89,7 +89,7 @@ Scales::Scales(const System& system, const Survey& survey) {
   const double size = rhs > 0 ? rhs * rows : start;
   if (rhs == 0 && start == 0) return;
   constexpr double limit = 1e280;
-  if (!(size > 1 / limit && size < limit)) {
+  if (size <= 1 / limit || size >= limit) {
     throw InputError("{}: {} is out of the range of f64; rescale the system", system.name(),
                      rhs > 0 ? "the largest 'rhs' over the largest 'center'" : "the largest 'x0'");
   }

@@ -70,7 +70,7 @@ std::vector<Link> find_links(const Communicator& world, const Subgrid& grid,
   std::set<std::pair<Index, Index>> known;
   for (Index column = 0; column < width; ++column) {
     const Relative& own = cells[column];
-    const Relative& other = below.data()[column];
+    const Relative& other = below[static_cast<std::size_t>(column)];
     if (south[column] != 0 && known.emplace(own.piece, other.piece).second)
       links.push_back({own.piece, other.piece, own.weight * south[column] / other.weight});
   }

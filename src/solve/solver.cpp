@@ -54,11 +54,7 @@ class Iteration {
   };
 
   SolveOutcome iterate() {
-    if (measured_.norm <= measured_.rounding && goal_.within_tolerance(measured_)) {
-      goal_.narrow_to(measured_);
-      if (settled(measured_)) return SolveOutcome::converged;
-    }
-
+    if (starts_at_the_solution()) return SolveOutcome::converged;
     if (!build_cycle(choice_)) return SolveOutcome::out_of_memory;
 
     for (bool refining = false;;) {
@@ -72,13 +68,22 @@ class Iteration {
       if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
       if (end == PassEnd::too_slow) {
         if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
-      } else if (end == PassEnd::settled &&
-                 (!goal_.narrow_to(measured_) || goal_.solution_settled(measured_))) {
+      } else if (end == PassEnd::settled && survives_narrowing()) {
         if (is_good(refining)) return SolveOutcome::converged;
         if (refining && !(measured_.norm < norm_before / 2)) return why_stuck();
       }
       refining = end == PassEnd::settled;
     }
+  }
+
+  bool starts_at_the_solution() {
+    const bool small = measured_.norm <= measured_.rounding && goal_.within_tolerance(measured_);
+    return small && survives_narrowing() && settled(measured_);
+  }
+
+  /// False if the last pass has judged x on too wide a scale.
+  bool survives_narrowing() {
+    return !goal_.narrow_to(measured_) || goal_.solution_settled(measured_);
   }
 
   [[nodiscard]] bool settled(const Reading& reading) const {

@@ -7,7 +7,7 @@ namespace {
 
 // Times, in rows of a tile for each sweep of depth.
 constexpr Index tile_start = 3;
-constexpr Index exchange = 4;
+constexpr Index exchange = 5;
 
 PassSchedule split(Index height, Index edge, Index edge_units) {
   return {.edges = {Range{0, edge}, Range{height - edge, height}},

@@ -38,7 +38,9 @@ int for_each_tile(int most_threads, const Block& region, Index columns, const Wo
 template <class Visit>
 void for_each_cell(const Block block, const Visit visit) {
   for (Index row = block.rows.begin; row < block.rows.end; ++row) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (Index column = block.columns.begin; column < block.columns.end; ++column)
       visit(row, column);
   }

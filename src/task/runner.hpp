@@ -37,7 +37,7 @@ class Runner {
   template <class Task>
   void operator()(const Task& task, const Block& region) const {
     static_assert(!TallyTask<Task>);
-    queue(task, region);
+    static_cast<void>(queue(task, region));
   }
 
   /// Collective. The tally of all ranks' regions, with the same bits on each.
@@ -53,7 +53,7 @@ class Runner {
 
  private:
   template <class Task>
-  int queue(const Task& task, const Block& region) const {
+  [[nodiscard]] int queue(const Task& task, const Block& region) const {
     if (region.rows.empty() || region.columns.empty()) return 0;
     const Device& device = space_->executor.device;
     void* tallies = space_->tallies.data();
