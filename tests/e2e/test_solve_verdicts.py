@@ -175,7 +175,9 @@ def test_no_rhs_gives_zero(cpu, start):
 
 
 def test_memory_that_would_do_only_for_a_symmetric_system(cpu):
-    capped = Runner(cpu.folder, cpu.options, wrapper=("prlimit", f"--as={1 << 30}"))
+    # Otherwise MPI's threads take a varying amount of address space for heaps of their own.
+    wrapper = ("env", "MALLOC_ARENA_MAX=1", "prlimit", f"--as={1 << 30}")
+    capped = Runner(cpu.folder, cpu.options, wrapper=wrapper)
     free = re.search(r"has ([\d.]+) MiB", capped.refusal("solve --nx 1e5"))
     side = int((float(free[1]) * 2**20 / 170) ** 0.5)
     # A contrast like this one needs the cycle in f64.
