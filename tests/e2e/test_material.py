@@ -228,7 +228,7 @@ def test_the_recipe_in_the_manual(cpu, monkeypatch):
     monkeypatch.chdir(cpu.folder)
     exec(recipe, {})
     cpu.run(command.replace("\\\n", ""))
-    with h5py.File("run.h5") as file:
+    with h5py.File("rock-result.h5") as file:
         (group,) = (load(file[name]) for name in file if name != "ranks")
     assert group["converged"]
     assert sum(inflows_of(group).values()) == pytest.approx(0.5, rel=1e-4)
