@@ -7,6 +7,7 @@
 #include "devices_command.hpp"
 #include "environment.hpp"
 #include "job_settings.hpp"
+#include "runtime/quantities.hpp"
 #include "runtime/topology.hpp"
 
 namespace halogrid::app {
@@ -73,6 +74,7 @@ class Job {
  private:
   static Placement place(const Communicator& world, const JobSettings& settings) {
     Placement placement = place_ranks(world, settings.device_choice, settings.gpus);
+    if (settings.device_memory) placement.device->limit_memory(*settings.device_memory);
     const DeviceInfo& device = placement.device->info();
     agree(world, [&] { static_cast<void>(settings.transport_for(device)); });
     if (device.is_gpu) {
@@ -126,13 +128,25 @@ class Job {
     return write_config(settings_.effective(device()), tables);
   }
 
+  void add_memory_peaks(Report& report) const {
+    const MemoryPeaks peaks = placement_.device->take_peaks();
+    const std::vector<Index> spilled = world_.all_gather(peaks.spilled_bytes);
+    report.record.per_rank.push_back(
+        {"device_bytes", "bytes", world_.all_gather(peaks.held_bytes)});
+    report.record.per_rank.push_back({"spilled_bytes", "bytes", spilled});
+    if (const Index most = std::ranges::max(spilled); most > 0) {
+      report.summary += fmt::format(
+          "  slowed by {} that a GPU had to keep in host memory; more GPUs would avoid that\n",
+          format_bytes(most));
+    }
+  }
+
   /// Returns whether the verdict is good.
   bool run_task(Task& task, ResultFile& file, JobRecord& record) {
-    placement_.device->take_peak_bytes();
+    placement_.device->take_peaks();
     Report report = task.workload->run(context_, file, task.group);
     task.workload.reset();
-    report.record.per_rank.push_back(
-        {"device_bytes", "bytes", world_.all_gather(placement_.device->take_peak_bytes())});
+    add_memory_peaks(report);
     record.groups.push_back({task.group, std::move(report.record)});
     print(report.summary);
     if (report.failure && settings_.json && world_.is_root()) {

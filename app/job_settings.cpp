@@ -15,6 +15,7 @@ const std::vector<OptionSpec>& job_options() {
       {"device", "auto|gpu|cpu", "auto takes the CPU only if no rank has a GPU"},
       {"gpu-map", "auto|LIST", "Entry r is the GPU of a node's r-th rank; auto takes the nearest"},
       {"share-gpus", "", "Let ranks share a GPU, for tests and debugging"},
+      {"device-memory", "BYTES", "The most that a rank takes of its device (all that is free)"},
       {"transport", "nccl|peer|mpi", "How halos move (nccl on GPUs, mpi on CPUs)"},
       {"precision", "f64|f32", "For workloads that do not set their own (f64)"},
       {"output", "FILE", "The HDF5 result (a new name, from the job id or the time)"},
@@ -46,6 +47,7 @@ std::optional<std::vector<int>> parse_gpu_map(const std::string& text) {
 JobSettings::JobSettings(const Options& options)
     : gpus{.map = options.get("gpu-map", parse_gpu_map).value_or(std::nullopt),
            .share = options.flag("share-gpus")},
+      device_memory(options.get("device-memory", parse_size)),
       transport(options.choice("transport", {"nccl", "peer", "mpi"})),
       config(options.path("config")),
       output(options.path("output")),
@@ -81,6 +83,7 @@ std::vector<Attribute> JobSettings::effective(const DeviceInfo& device) const {
       {"transport", transport_for(device)},
       {"summary-only", summary_only},
       {"timeout", fmt::format("{}s", timeout.count())}};
+  if (device_memory) options.push_back({"device-memory", *device_memory});
   if (loopback_halos) options.push_back({"loopback-halos", true});
   return options;
 }

@@ -27,6 +27,7 @@ struct JobSettings {
 
   DeviceChoice device_choice = DeviceChoice::automatic;
   GpuPolicy gpus;
+  std::optional<Index> device_memory;
   std::optional<std::string> transport;
   std::optional<std::string> config;
   std::optional<std::string> output;

@@ -15,7 +15,8 @@ class Arena {
  public:
   /// `bytes` is the sum of `bytes_for` over all that will be taken.
   Arena(Device& device, Index bytes)
-      : state_(std::make_shared<State>(State{&device, Buffer<std::byte>(device, bytes), bytes})) {}
+      : state_(std::make_shared<State>(
+            State{&device, Buffer<std::byte>(device, bytes, Memory::spillable), bytes})) {}
 
   template <class T>
   static constexpr Index bytes_for(Index count) {

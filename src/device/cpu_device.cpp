@@ -26,10 +26,6 @@ class CpuDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
-  [[nodiscard]] Index available_bytes() const override {
-    return available_host_share(ranks_on_node_);
-  }
-
   void copy(const Copy& copy, Stream /*stream*/) override {
     for (Index row = 0; row < copy.rows; ++row) {
       std::memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
@@ -48,6 +44,8 @@ class CpuDevice final : public Device {
   void synchronize(Stream /*stream*/) override {}
 
  private:
+  [[nodiscard]] Index free_bytes() const override { return available_host_share(ranks_on_node_); }
+
   void* acquire(Index bytes, Memory /*memory*/) override {
     constexpr Index huge_page = Index{2} << 20;
     const Index alignment = bytes >= huge_page ? huge_page : 256;

@@ -44,15 +44,6 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
-  [[nodiscard]] Index available_bytes() const override {
-    // NCCL's buffers and the kernels' code are allocated after the question is asked.
-    constexpr Index libraries_bytes = Index{512} << 20;
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    return std::max<Index>(0, static_cast<Index>(free) / sharers_ - libraries_bytes);
-  }
-
   void copy(const Copy& copy, Stream stream) override {
     if (copy.bytes == 0 || copy.rows == 0) return;
     const auto bytes = static_cast<std::size_t>(copy.bytes);
@@ -86,6 +77,15 @@ class CudaDevice final : public Device {
   }
 
  private:
+  [[nodiscard]] Index free_bytes() const override {
+    // NCCL's buffers and the kernels' code are allocated after the question is asked.
+    constexpr Index libraries_bytes = Index{512} << 20;
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return std::max<Index>(0, static_cast<Index>(free) / sharers_ - libraries_bytes);
+  }
+
   void* acquire(Index bytes, Memory memory) override {
     const auto size = static_cast<std::size_t>(bytes);
     void* data = nullptr;

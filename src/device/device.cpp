@@ -4,18 +4,29 @@
 
 namespace halogrid {
 
+Index Device::available_bytes() const {
+  const Index free = free_bytes();
+  return limit_ ? std::clamp<Index>(*limit_ - held_.now, 0, free) : free;
+}
+
 Device::Allocation Device::allocate(Index bytes, Memory memory) {
   if (bytes == 0) return nullptr;
-  const Index counted = memory == Memory::device ? bytes : 0;
-  void* data = acquire(bytes, memory);
-  held_bytes_ += counted;
-  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
-  return {data, [this, counted, memory](void* allocation) {
-            release(allocation, memory);
-            held_bytes_ -= counted;
+  const bool spills = memory == Memory::spillable && info().is_gpu && spill_limit_ &&
+                      held_.now + bytes > *spill_limit_;
+  const Memory place = memory == Memory::host || spills ? Memory::host : Memory::device;
+  const Index counted = memory == Memory::host ? 0 : bytes;
+  Gauge& gauge = spills ? spilled_ : held_;
+  void* data = acquire(bytes, place);
+  gauge.now += counted;
+  gauge.peak = std::max(gauge.peak, gauge.now);
+  return {data, [this, &gauge, counted, place](void* allocation) {
+            release(allocation, place);
+            gauge.now -= counted;
           }};
 }
 
-Index Device::take_peak_bytes() { return std::exchange(peak_bytes_, held_bytes_); }
+MemoryPeaks Device::take_peaks() {
+  return {std::exchange(held_.peak, held_.now), std::exchange(spilled_.peak, spilled_.now)};
+}
 
 }  // namespace halogrid

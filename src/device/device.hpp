@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,8 +18,9 @@ inline constexpr bool with_cuda = HALOGRID_WITH_CUDA;
 /// Work on one stream runs in order. The halo stream has priority over the main one.
 enum class Stream : std::uint8_t { main, halo };
 
-/// Kernels and the host can both reach `host` memory.
-enum class Memory : std::uint8_t { device, host };
+/// Kernels and the host can both reach `host` memory. `spillable` is device memory up to the limit
+/// of `Device::spill_beyond`, and host memory from there.
+enum class Memory : std::uint8_t { device, host, spillable };
 
 /// `rows` runs of `bytes` bytes each, from any memory to any other.
 struct Copy {
@@ -49,6 +51,11 @@ struct DeviceInfo {
   double peak_gbytes_per_second = 0;
 };
 
+struct MemoryPeaks {
+  Index held_bytes = 0;
+  Index spilled_bytes = 0;
+};
+
 /// A GPU, or the cores of a CPU rank. Work is queued: only `synchronize` and `wait_for_mark`
 /// promise that it is done.
 class Device {
@@ -62,16 +69,23 @@ class Device {
 
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
 
-  /// What this rank may allocate, if the ranks that share the device each take as much.
-  [[nodiscard]] virtual Index available_bytes() const = 0;
+  /// What this rank may still allocate, if the ranks that share the device each take as much.
+  [[nodiscard]] Index available_bytes() const;
+
+  /// Lets no more than this count as available, less what is held.
+  void limit_memory(Index bytes) { limit_ = bytes; }
+
+  /// The most that a GPU holds of `spillable` memory and all other together.
+  void spill_beyond(std::optional<Index> bytes) { spill_limit_ = bytes; }
 
   /// Zero-filled and aligned to 256 bytes. It must not outlive the device.
   [[nodiscard]] Allocation allocate(Index bytes, Memory memory);
 
-  [[nodiscard]] Index held_bytes() const { return held_bytes_; }
+  [[nodiscard]] Index held_bytes() const { return held_.now; }
+  [[nodiscard]] Index spilled_bytes() const { return spilled_.now; }
 
-  /// The most device memory held at once since the last call.
-  Index take_peak_bytes();
+  /// The most held at once since the last call.
+  MemoryPeaks take_peaks();
 
   virtual void copy(const Copy& copy, Stream stream) = 0;
 
@@ -89,11 +103,20 @@ class Device {
   virtual void synchronize(Stream stream) = 0;
 
  private:
+  struct Gauge {
+    Index now = 0;
+    Index peak = 0;
+  };
+
+  [[nodiscard]] virtual Index free_bytes() const = 0;
+  /// `memory` is not `spillable`.
   virtual void* acquire(Index bytes, Memory memory) = 0;
   virtual void release(void* data, Memory memory) noexcept = 0;
 
-  Index held_bytes_ = 0;
-  Index peak_bytes_ = 0;
+  std::optional<Index> limit_;
+  std::optional<Index> spill_limit_;
+  Gauge held_;
+  Gauge spilled_;
 };
 
 /// An array of `T`, all bits zero at first.

@@ -1,18 +1,35 @@
 #include "grid/capacity.hpp"
 
 #include "runtime/errors.hpp"
+#include "runtime/host_memory.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid {
+namespace {
 
-void require_memory(const Executor& executor, Index bytes, const std::string& job) {
-  agree(executor.world, [&] {
-    const Index available = executor.device.available_bytes();
+void require(const Communicator& world, Index bytes, Index available, bool on_gpu,
+             const std::string& job) {
+  agree(world, [&] {
     if (bytes <= available) return;
     throw InputError("{} is too large for memory: rank {} needs at least {} and has {} on its {}",
-                     job, executor.world.rank(), format_bytes(bytes), format_bytes(available),
-                     executor.device.info().is_gpu ? "GPU" : "node");
+                     job, world.rank(), format_bytes(bytes), format_bytes(available),
+                     on_gpu ? "GPU" : "node");
   });
+}
+
+}  // namespace
+
+void require_memory(const Executor& executor, Index bytes, const std::string& job) {
+  const Device& device = executor.device;
+  require(executor.world, bytes, device.available_bytes(), device.info().is_gpu, job);
+}
+
+void require_spillable_memory(const Executor& executor, Index bytes, Index resident_bytes,
+                              const std::string& job) {
+  const Device& device = executor.device;
+  require_memory(executor, device.info().is_gpu ? std::min(bytes, resident_bytes) : bytes, job);
+  require(executor.world, bytes > device.available_bytes() ? bytes : 0,
+          available_host_share(executor.world.node().size()), false, job);
 }
 
 }  // namespace halogrid

@@ -9,4 +9,8 @@ namespace halogrid {
 /// Collective. Throws an AgreedError that names `job` unless every rank's `bytes` fit its device.
 void require_memory(const Executor& executor, Index bytes, const std::string& job);
 
+/// The same for memory that may spill from a GPU to its host, all but `resident_bytes` of it.
+void require_spillable_memory(const Executor& executor, Index bytes, Index resident_bytes,
+                              const std::string& job);
+
 }  // namespace halogrid

@@ -20,6 +20,14 @@ cudaIpcMemHandle_t share(void* allocation) {
   return handle;
 }
 
+/// Other processes cannot map memory that has spilled to the host.
+bool has_spilled(const void* allocation) {
+  if (allocation == nullptr) return false;
+  cudaPointerAttributes attributes{};
+  cuda::check(cudaPointerGetAttributes(&attributes, allocation), "cudaPointerGetAttributes");
+  return attributes.type == cudaMemoryTypeHost;
+}
+
 /// Where one message is to be written, as its receiver tells its sender.
 struct Invitation {
   cudaIpcMemHandle_t field;
@@ -163,6 +171,7 @@ class PeerTransport final : public Transport {
   }
 
   std::unique_ptr<Channel> connect(Messages messages) override {
+    if (world_.any(has_spilled(messages.allocation))) return nccl_->connect(std::move(messages));
     Messages far{.allocation = messages.allocation,
                  .sends = take_far(messages.sends),
                  .receives = take_far(messages.receives)};

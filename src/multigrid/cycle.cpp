@@ -50,6 +50,7 @@ class GridCycle final : public Cycle {
   GridCycle(const TaskSpace& space, Level<T>& fine, const Coarsening& coarsening,
             Index algebraic_cells)
       : run_(space),
+        run_unrounded_(space),
         fine_(fine),
         coarse_(space.executor, coarse_grid(fine.grid, coarsening), coarse_form(fine)),
         covering_(covering_cells(coarse_.grid, coarsening)),
@@ -70,6 +71,7 @@ class GridCycle final : public Cycle {
     });
     // Any wait behind an exchange needs a deadline.
     space.executor.synchronize();
+    if (fine.unrounded) fine.coefficients.clear();
     update_halos(space.executor, coarse_.grid, coarse_.coefficients);
     coarser_ = descend(space, coarse_, {algebraic_cells, false, coarsening});
   }
@@ -121,18 +123,34 @@ class GridCycle final : public Cycle {
     update_halos(executor, coarse_.grid, weights.planes);
   }
 
-  template <template <class, bool> class Task>
+  template <bool Corners, class Stored>
+  [[nodiscard]] Smoothing<T, Corners, Stored> smoothing(const Stencil<Stored>& stencil) const {
+    const JacobiWeights weights = JacobiWeights::for_system(stencil.symmetric);
+    return {stencil,
+            fine_.stencil.pitch,
+            fine_.rhs.field.origin(),
+            fine_.draft.field.origin(),
+            fine_.result.field.origin(),
+            static_cast<T>(weights.first),
+            static_cast<T>(weights.second)};
+  }
+
+  template <template <class, bool, class> class Task>
   void smooth() const {
-    const JacobiWeights weights = JacobiWeights::for_system(fine_.stencil.symmetric);
+    const Block cells = fine_.grid.local_cells();
+    if constexpr (std::is_same_v<T, float>) {
+      if (fine_.unrounded) {
+        run_unrounded_(Task<T, false, double>{smoothing<false>(*fine_.unrounded)}, cells);
+        return;
+      }
+    }
     by_form(fine_.stencil, [&](auto corners) {
-      run_(Task<T, corners()>{{fine_.stencil, fine_.rhs.field.origin(), fine_.draft.field.origin(),
-                               fine_.result.field.origin(), static_cast<T>(weights.first),
-                               static_cast<T>(weights.second)}},
-           fine_.grid.local_cells());
+      run_(Task<T, corners(), T>{smoothing<corners()>(fine_.stencil)}, cells);
     });
   }
 
   Runner<MultigridTasks<T>> run_;
+  Runner<UnroundedTasks> run_unrounded_;
   Level<T>& fine_;
   Level<T> coarse_;
   Block covering_;
@@ -214,6 +232,7 @@ std::unique_ptr<Cycle> make_cycle(const TaskSpace& space, Level<T>& level, Index
 void warm_up_cycles(const Device& device) {
   Runner<MultigridTasks<float>>::warm_up(device);
   Runner<MultigridTasks<double>>::warm_up(device);
+  Runner<UnroundedTasks>::warm_up(device);
   Runner<algebraic::Tasks>::warm_up(device);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "grid/halo_field.hpp"
@@ -26,7 +27,12 @@ template <class T>
 struct Level {
   /// With coefficients of its own, all 0.
   Level(const Executor& executor, const Subgrid& on, StencilForm form)
-      : Level(executor, on, form, Arena(executor.device, bytes(on, form))) {}
+      : Level(executor, on, form, Arena(executor.device, bytes(on, form)), std::nullopt) {}
+
+  /// With coefficients that are to be rounded from `source`, and that only the set-up needs.
+  Level(const Executor& executor, const Subgrid& on, const Stencil<double>& source)
+      : Level(executor, on, {.symmetric = source.symmetric},
+              Arena(executor.device, 3 * Field<T>::bytes(on)), source) {}
 
   /// On coefficients that exist already.
   Level(const Executor& executor, const Subgrid& on, const Stencil<T>& given,
@@ -48,20 +54,26 @@ struct Level {
   Stencil<T> stencil;
   /// The planes that the stencil stores, in the order of `point_at`.
   std::vector<Field<T>> coefficients;
+  /// If there is one, a cycle smooths with it and frees `coefficients`.
+  std::optional<Stencil<double>> unrounded;
   HaloField<T> rhs;
   HaloField<T> draft;
   HaloField<T> result;
 
  private:
-  Level(const Executor& executor, const Subgrid& on, StencilForm form, const Arena& arena)
+  Level(const Executor& executor, const Subgrid& on, StencilForm form, const Arena& arena,
+        const std::optional<Stencil<double>>& source)
       : grid(on),
         stencil{.pitch = Field<T>::pitch_for(on), .symmetric = form.symmetric},
+        unrounded(source),
         rhs(executor, on, Field<T>(arena, on)),
         draft(executor, on, Field<T>(arena, on)),
         result(executor, on, Field<T>(arena, on)) {
+    const Arena planes =
+        source ? Arena(executor.device, form.plane_count() * Field<T>::bytes(on)) : arena;
     unrolled_square<-1, 1>([&](int dy, int dx) {
       if ((form.corners || dy == 0 || dx == 0) && stencil.stores(dy, dx))
-        stencil.planes[point_at(dy, dx)] = coefficients.emplace_back(arena, on).origin();
+        stencil.planes[point_at(dy, dx)] = coefficients.emplace_back(planes, on).origin();
     });
     if (form.symmetric) stencil.mirror();
   }

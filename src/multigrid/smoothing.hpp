@@ -6,9 +6,9 @@
 
 namespace halogrid {
 
-/// What the sweeps before and after a coarse correction have in common. All the fields have the
-/// stencil's pitch.
-template <class T, bool Corners>
+/// What the sweeps before and after a coarse correction have in common. The coefficients are
+/// rounded from `Stored` to `T`.
+template <class T, bool Corners, class Stored>
 struct Smoothing {
   using Value = T;
 
@@ -18,7 +18,9 @@ struct Smoothing {
     T draft;
   };
 
-  Stencil<T> stencil;
+  Stencil<Stored> stencil;
+  /// Of the three vectors.
+  Index pitch;
   const T* rhs;
   T* draft;
   T* result;
@@ -26,11 +28,11 @@ struct Smoothing {
   T second_weight;
 
   [[nodiscard]] HALOGRID_HOST_DEVICE Index at(Index row, Index column) const {
-    return row * stencil.pitch + column;
+    return row * pitch + column;
   }
 
   [[nodiscard]] HALOGRID_HOST_DEVICE Cell load_with(T start, Index row, Index column) const {
-    return {stencil.template equation<Corners>(row, column), rhs[at(row, column)], start};
+    return {stencil.template equation<Corners, T>(row, column), rhs[at(row, column)], start};
   }
 
   [[nodiscard]] HALOGRID_HOST_DEVICE static T factor(const Cell& cell) {
@@ -50,9 +52,9 @@ struct Smoothing {
 };
 
 /// Two sweeps from 0 into `draft`, and their residual into `result`.
-template <class T, bool Corners>
-struct SmoothBefore : Smoothing<T, Corners> {
-  using Cell = typename Smoothing<T, Corners>::Cell;
+template <class T, bool Corners, class Stored = T>
+struct SmoothBefore : Smoothing<T, Corners, Stored> {
+  using Cell = typename Smoothing<T, Corners, Stored>::Cell;
 
   [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
     return this->load_with(0, row, column);
@@ -70,9 +72,9 @@ struct SmoothBefore : Smoothing<T, Corners> {
 };
 
 /// Two sweeps from `draft` into `result`.
-template <class T, bool Corners>
-struct SmoothAfter : Smoothing<T, Corners> {
-  using Cell = typename Smoothing<T, Corners>::Cell;
+template <class T, bool Corners, class Stored = T>
+struct SmoothAfter : Smoothing<T, Corners, Stored> {
+  using Cell = typename Smoothing<T, Corners, Stored>::Cell;
 
   [[nodiscard]] HALOGRID_HOST_DEVICE Cell load(Index row, Index column) const {
     return this->load_with(this->draft[this->at(row, column)], row, column);

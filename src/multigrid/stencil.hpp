@@ -96,11 +96,11 @@ struct Stencil {
     return term(row + dy, column + dx, -dy, -dx);
   }
 
-  template <bool Corners>
-  [[nodiscard]] HALOGRID_HOST_DEVICE Equation<T, Corners> equation(Index row, Index column) const {
-    Equation<T, Corners> result;
+  template <bool Corners, class Value = T>
+  [[nodiscard]] HALOGRID_HOST_DEVICE auto equation(Index row, Index column) const {
+    Equation<Value, Corners> result;
     const auto read = [&](int dy, int dx) {
-      result.terms[result.slot(dy, dx)] = term(row, column, dy, dx);
+      result.terms[result.slot(dy, dx)] = static_cast<Value>(term(row, column, dy, dx));
     };
     read(0, 0);
     for_each_neighbour<Corners>(read);

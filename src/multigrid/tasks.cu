@@ -3,3 +3,4 @@
 
 template struct halogrid::cuda::TaskKernels<halogrid::MultigridTasks<float>>;
 template struct halogrid::cuda::TaskKernels<halogrid::MultigridTasks<double>>;
+template struct halogrid::cuda::TaskKernels<halogrid::UnroundedTasks>;

@@ -32,6 +32,10 @@ struct LeaveAlgebraic {
   }
 };
 
+/// For a level in f32 that has given up its coefficients.
+using UnroundedTasks =
+    std::variant<SmoothBefore<float, false, double>, SmoothAfter<float, false, double>>;
+
 template <class T>
 using MultigridTasks =
     std::variant<WeighAxes<T, false>, WeighAxes<T, true>, FindWeights<T, false>,

@@ -27,12 +27,14 @@ Level<T> finest_level(const CycleSource& source) {
   const Runner<KrylovTasks> run(source.space);
   const Block stored{grid.stored_rows(), grid.stored_columns()};
   if constexpr (std::is_same_v<T, float>) {
-    Level<T> level(executor, grid, {.symmetric = stencil.symmetric});
+    // Rounded coefficients are quicker to read, but only a symmetric system has room to keep them.
+    Level<T> level = stencil.symmetric ? Level<T>(executor, grid, StencilForm{.symmetric = true})
+                                       : Level<T>(executor, grid, stencil);
     for (std::size_t i = 0; i < level.coefficients.size(); ++i)
       run(Rescale<T>{fields.coefficients[i].plane(), 1, level.coefficients[i].plane()}, stored);
     return level;
   } else if (source.row_weights != nullptr) {
-    Level<T> level(executor, grid, {.symmetric = true});
+    Level<T> level(executor, grid, StencilForm{.symmetric = true});
     for (std::size_t i = 0; i < level.coefficients.size(); ++i)
       run(Weigh{fields.coefficients[i].plane(), source.row_weights->plane(),
                 level.coefficients[i].plane()},
@@ -78,8 +80,13 @@ class Preconditioned : public Krylov {
   }
 
   template <class Task>
+  [[nodiscard]] auto tally(const Task& task) const {
+    return run_.tally(task, level_.grid.local_cells());
+  }
+
+  template <class Task>
   [[nodiscard]] double sum(const Task& task) const {
-    return run_.tally(task, level_.grid.local_cells()).value();
+    return tally(task).value();
   }
 
   [[nodiscard]] const FineSystem& system() const { return system_.view(); }
@@ -98,22 +105,27 @@ class Preconditioned : public Krylov {
   /// Returns the last step's value, or 0 after a restart.
   double replace_rho(double rho) { return std::exchange(rho_, rho); }
 
-  /// Returns the dot product of the two.
-  [[nodiscard]] double multiply(const HaloField<T>& direction, const Field<double>& product) const {
+  /// Updates the direction's halo.
+  [[nodiscard]] Product<T> product_with(const HaloField<T>& direction) const {
     direction.halo.update();
-    return sum(Multiply<T>{system().stencil, direction.field.plane(), product.plane()});
+    return {system().stencil, direction.field.plane()};
   }
 
-  Reading advance(double length, const HaloField<T>& direction, const Field<double>& product) {
+  /// Returns the dot product of the two.
+  [[nodiscard]] double multiply(const HaloField<T>& direction, const Field<double>& product) const {
+    return sum(Multiply<T>{product_with(direction), product.plane()});
+  }
+
+  template <class Values>
+  Reading advance(double length, const HaloField<T>& direction, const Values& product) {
     const double x_factor = length / scale_ / system().unit;
     if (const auto& remainder = system_.fields().remainder)
       run(KeepRemainder<T>{system().x, direction.field.plane(), x_factor, remainder->plane()});
-    const StepTally tally =
-        run_.tally(Advance<T>{system().x, direction.field.plane(), x_factor, system().residual,
-                              product.plane(), length / scale_, cycle_rhs(), scale_},
-                   level_.grid.local_cells());
-    Reading reading = system_.after_step(tally.residual, direction.field.plane(), x_factor);
-    reading.step = tally.largest_change;
+    const StepTally step =
+        tally(Advance<T, Values>{system().x, direction.field.plane(), x_factor, system().residual,
+                                 product, length / scale_, cycle_rhs(), scale_});
+    Reading reading = system_.after_step(step.residual, direction.field.plane(), x_factor);
+    reading.step = step.largest_change;
     return reading;
   }
 
@@ -146,7 +158,7 @@ class ConjugateGradients final : public Preconditioned<T> {
     const double energy = this->multiply(direction_, product_);
     if (energy < 0) return Breakdown::indefinite;
     if (!std::isnormal(rho / energy)) return Breakdown::division_by_zero;
-    return this->advance(rho / energy, direction_, product_);
+    return this->advance(rho / energy, direction_, product_.plane());
   }
 
  private:
@@ -167,8 +179,7 @@ class BiCgStab final : public Preconditioned<T> {
   explicit BiCgStab(const CycleSource& source)
       : Preconditioned<T>(source),
         direction_(source.space.executor.device, source.system.grid()),
-        first_product_(source.space.executor.device, source.system.grid()),
-        second_product_(source.space.executor.device, source.system.grid()) {}
+        first_product_(source.space.executor.device, source.system.grid()) {}
 
   std::variant<Reading, Breakdown> step() override {
     const Plane<double> residual = this->system().residual;
@@ -182,18 +193,18 @@ class BiCgStab final : public Preconditioned<T> {
     static_cast<void>(this->multiply(preconditioned, first_product_));
     alpha_ = rho / dot_with_shadow(first_product_.plane());
     if (!std::isnormal(alpha_)) return Breakdown::division_by_zero;
-    const Reading half_way = this->advance(alpha_, preconditioned, first_product_);
+    const Reading half_way = this->advance(alpha_, preconditioned, first_product_.plane());
 
     this->precondition();
-    static_cast<void>(this->multiply(preconditioned, second_product_));
-    const Plane<double> product = second_product_.plane();
-    omega_ = this->scale() * this->sum(Dot<double>{product, residual}) /
-             this->sum(Dot<double>{product, product});
+    // Evaluating this product twice costs no more than storing it.
+    const Product<T> second_product = this->product_with(preconditioned);
+    const Projection projection = this->tally(Project<T>{second_product, residual});
+    omega_ = this->scale() * projection.along.value() / projection.squares.value();
     if (!std::isnormal(omega_)) {
       omega_ = 0;
       return half_way;
     }
-    Reading reading = this->advance(omega_, preconditioned, second_product_);
+    Reading reading = this->advance(omega_, preconditioned, second_product);
     reading.step += half_way.step;
     return reading;
   }
@@ -205,7 +216,6 @@ class BiCgStab final : public Preconditioned<T> {
 
   Field<T> direction_;
   Field<double> first_product_;
-  Field<double> second_product_;
   double alpha_ = 0;
   double omega_ = 0;
 };
@@ -214,8 +224,8 @@ template <class T>
 std::unique_ptr<Krylov> make_in_precision(const CycleSource& source) {
   const Subgrid& grid = source.system.grid();
   const StencilForm form{.symmetric = source.system.view().stencil.symmetric};
-  // At most a level and three vectors.
-  source.space.budget.require(Level<T>::bytes(grid, form) + 3 * Field<double>::bytes(grid));
+  // At most a level and two vectors.
+  source.space.budget.require(Level<T>::bytes(grid, form) + 2 * Field<double>::bytes(grid));
   if (form.symmetric) return std::make_unique<ConjugateGradients<T>>(source);
   return std::make_unique<BiCgStab<T>>(source);
 }

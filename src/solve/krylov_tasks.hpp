@@ -51,19 +51,51 @@ struct DotWithShadow {
   }
 };
 
-/// product = A direction, in f64. Returns their dot product.
+/// The values of A direction, in f64.
 template <class T>
-struct Multiply {
+struct Product {
   Stencil<double> stencil;
   Plane<T> direction;
-  Plane<double> product;
+
+  HALOGRID_HOST_DEVICE double operator()(Index row, Index column) const {
+    return stencil.equation<false>(row, column)
+        .times(Around<T>{&direction(row, column), direction.pitch});
+  }
+};
+
+/// Stores a product, and returns its dot product with its direction.
+template <class T>
+struct Multiply {
+  Product<T> product;
+  Plane<double> stored;
 
   HALOGRID_HOST_DEVICE Total operator()(Index row, Index column) const {
-    const Around<T> values{&direction(row, column), direction.pitch};
-    const auto own = static_cast<double>(values(0, 0));
-    const double result = stencil.equation<false>(row, column).times(values);
-    product(row, column) = result;
+    const auto own = static_cast<double>(product.direction(row, column));
+    const double result = product(row, column);
+    stored(row, column) = result;
     return {own * result};
+  }
+};
+
+struct Projection {
+  Total along;
+  Total squares;
+
+  HALOGRID_HOST_DEVICE void merge(const Projection& other) {
+    along.merge(other.along);
+    squares.merge(other.squares);
+  }
+};
+
+/// A product's dot products with the residual and with itself.
+template <class T>
+struct Project {
+  Product<T> product;
+  Plane<double> residual;
+
+  HALOGRID_HOST_DEVICE Projection operator()(Index row, Index column) const {
+    const double value = product(row, column);
+    return {{value * residual(row, column)}, {value * value}};
   }
 };
 
@@ -77,14 +109,15 @@ struct StepTally {
   }
 };
 
-/// Moves x along a direction, and the residual along its product with A.
-template <class T>
+/// Moves x along a direction, and the residual along its product with A, which `Values` holds or
+/// evaluates.
+template <class T, class Values = Plane<double>>
 struct Advance {
   Plane<double> x;
   Plane<T> direction;
   double x_factor;
   Plane<double> residual;
-  Plane<double> product;
+  Values product;
   double residual_factor;
   /// Gets the new residual times `rhs_factor`. It may be the residual itself.
   Plane<T> cycle_rhs;
@@ -148,7 +181,8 @@ struct Biconjugate {
 using KrylovTasks =
     std::variant<Rescale<float>, Rescale<double>, Weigh, KeepRemainder<float>,
                  KeepRemainder<double>, Dot<float>, Dot<double>, DotWithShadow, Multiply<float>,
-                 Multiply<double>, Advance<float>, Advance<double>, Conjugate<float>,
-                 Conjugate<double>, Biconjugate<float>, Biconjugate<double>>;
+                 Multiply<double>, Advance<float>, Advance<double>, Advance<float, Product<float>>,
+                 Advance<double, Product<double>>, Project<float>, Project<double>,
+                 Conjugate<float>, Conjugate<double>, Biconjugate<float>, Biconjugate<double>>;
 
 }  // namespace halogrid

@@ -9,8 +9,11 @@
 namespace halogrid {
 namespace {
 
-/// 160 bytes for each cell. The few systems that need more find out when they build their cycle.
-constexpr Index fields_in_memory = 20;
+/// The few systems that need more find out when they build their cycle.
+constexpr Index fields_in_memory = 19;
+
+/// What a GPU must have for each unknown, however thin the grid.
+constexpr Index resident_bytes = 160;
 
 /// One solve. It goes in passes, each of which starts from the true residual.
 class Iteration {
@@ -191,7 +194,8 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
     : settings(wanted),
       grid(level_grid(system.shape(), RowPartition::even(system.shape().ny, executor.world.size()),
                       executor.world.rank())) {
-  require_memory(executor, fields_in_memory * Field<double>::bytes(grid), describe(grid.shape));
+  require_spillable_memory(executor, fields_in_memory * Field<double>::bytes(grid),
+                           resident_bytes * grid.local_cells().cells(), describe(grid.shape));
   survey = survey_system(executor.world, system);
   agree(executor.world, [&] { scales = Scales(system, survey); });
 

@@ -7,14 +7,21 @@ namespace halogrid {
 MemoryBudget::MemoryBudget(const Executor& executor)
     : executor_(executor),
       most_held_bytes_(executor.device.held_bytes() + executor.device.available_bytes()),
-      host_bytes_(available_host_share(executor.world.node().size())) {}
+      host_bytes_(available_host_share(executor.world.node().size())) {
+  executor_.device.spill_beyond(most_held_bytes_);
+}
+
+MemoryBudget::~MemoryBudget() { executor_.device.spill_beyond(std::nullopt); }
 
 void MemoryBudget::require(Index device_bytes, Index host_bytes) const {
   const Device& device = executor_.device;
-  const Index held = device.held_bytes() + device_bytes + (device.info().is_gpu ? 0 : host_bytes);
+  const Index left = most_held_bytes_ - device.held_bytes();
+  const Index spilled = device.spilled_bytes() + (device_bytes > left ? device_bytes : 0);
+  const bool fits = device.info().is_gpu ? spilled + host_bytes <= host_bytes_
+                                         : device_bytes + host_bytes <= left;
   executor_.synchronize();
   const Watchdog::Guard guard(executor_.watchdog, "another rank");
-  if (executor_.world.any(held > most_held_bytes_ || host_bytes > host_bytes_)) throw OverBudget();
+  if (executor_.world.any(!fits)) throw OverBudget();
 }
 
 }  // namespace halogrid

@@ -9,11 +9,15 @@ namespace halogrid {
 /// Thrown by all ranks at the same point, so that they may unwind.
 struct OverBudget : std::exception {};
 
-/// The memory that a rank has to spend, for work whose needs only show along the way.
+/// The memory that a rank has to spend, for work whose needs only show along the way. While it
+/// lives, arenas that do not fit into a GPU spill to the host.
 class MemoryBudget {
  public:
   /// Collective. The budget is what is free now.
   explicit MemoryBudget(const Executor& executor);
+  ~MemoryBudget();
+  MemoryBudget(const MemoryBudget&) = delete;
+  MemoryBudget& operator=(const MemoryBudget&) = delete;
 
   /// Collective. Throws OverBudget unless every rank has this much left.
   void require(Index device_bytes, Index host_bytes = 0) const;

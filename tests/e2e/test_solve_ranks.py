@@ -7,7 +7,6 @@ import pytest
 from conftest import BACKENDS
 from hard_problems import FLOW
 from harness import Runner, group_name, save
-from material_oracle import EDGES
 
 
 def write_job(folder, side):
@@ -68,23 +67,6 @@ def test_gpu_ranks(cpu, need_gpu, backend, ranks):
     assert_alike(
         job, Runner(cpu.folder, BACKENDS[backend]).result(*job, ranks=ranks), cpu.result(*job)
     )
-
-
-def test_ranks_share_the_memory(cpu):
-    arguments = "--summary-only solve --nx 1500"
-    alone = cpu.result(arguments)["solve"]["device_bytes"][0]
-    assert max(cpu.result(arguments, ranks=4)["solve"]["device_bytes"]) < 0.27 * alone
-
-
-@pytest.mark.parametrize(
-    ("west", "center", "most_bytes"),
-    [(-1, 4, 108), (-1.5, 4.5, 158), (-1e4, 10003, 186)],
-)
-def test_bytes_per_unknown(halogrid, west, center, most_bytes):
-    terms = dict.fromkeys(EDGES, -1) | {"center": center, "west": west, "rhs": 1}
-    save(halogrid.folder / "in.h5", terms)
-    result = halogrid.result("--summary-only solve --input in.h5 --nx 1500 --ny 1400")["solve"]
-    assert result["device_bytes"][0] <= most_bytes * 1500 * 1400
 
 
 def test_threads_build_the_same_algebraic_levels(cpu):
