@@ -15,17 +15,22 @@ add_library(
   devices_command.cpp
   environment.cpp
   failure.cpp
+  fieldmul_command.cpp
   jacobi_command.cpp
   job.cpp
   job_settings.cpp
+  load_report.cpp
   material_options.cpp
   material_results.cpp
   options.cpp
+  poseidon_command.cpp
   problem_options.cpp
   progress.cpp
+  rank_lines.cpp
   solve_command.cpp
   solver_report.cpp
   stencil_command.cpp
+  telemetry.cpp
   "${version_file}")
 add_dependencies(halogrid_app halogrid_version)
 target_include_directories(halogrid_app PUBLIC .)

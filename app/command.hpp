@@ -10,6 +10,7 @@
 #include "io/record.hpp"
 #include "io/result_file.hpp"
 #include "options.hpp"
+#include "telemetry.hpp"
 
 namespace halogrid::app {
 
@@ -17,6 +18,8 @@ namespace halogrid::app {
 struct Context {
   Executor executor;
   const std::vector<RankInfo>& ranks;
+  /// A workload runs its timed part under this.
+  Telemetry& telemetry;
   bool summary_only = false;
 };
 
@@ -34,6 +37,7 @@ struct Report {
   std::string summary;
   /// Why the verdict is bad, if it is.
   std::optional<std::string> failure;
+  Work work;
 };
 
 /// One use of a command. Its constructor takes the options and may throw an InputError.
@@ -46,6 +50,9 @@ class Workload {
 
   /// Collective. Finds whatever is wrong with the input, and throws it as an AgreedError.
   virtual Preparation prepare(const Context& context) = 0;
+
+  /// The same for what takes long to find. It comes when all quicker refusals are past.
+  virtual void check_values(const Context& /*context*/) {}
 
   /// Collective. Writes its bulk datasets under `group`, and frees the device's memory again.
   virtual Report run(const Context& context, ResultFile& file, const std::string& group) = 0;
@@ -73,7 +80,9 @@ struct Request {
 };
 
 Command axpby_command();
+Command fieldmul_command();
 Command jacobi_command();
+Command poseidon_command();
 Command solve_command();
 Command stencil_command();
 Command devices_command();

@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "device/device.hpp"
-#include "grid/shape.hpp"
+#include "grid/partition.hpp"
 #include "options.hpp"
+#include "telemetry.hpp"
 
 namespace halogrid::app {
 
@@ -33,6 +34,12 @@ struct GridOptions {
   std::optional<Index> nx;
   std::optional<Index> ny;
 };
+
+/// A rank's part of the sweeps.
+inline Work own_gcells(const Subgrid& grid, Index sweeps) {
+  return {static_cast<double>(grid.own_cells().cells()) * static_cast<double>(sweeps) / 1e9,
+          "GCell"};
+}
 
 inline double gcells_per_second(const GridShape& shape, Index sweeps, double seconds) {
   return static_cast<double>(shape.cells()) * static_cast<double>(sweeps) / seconds / 1e9;

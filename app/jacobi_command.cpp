@@ -121,10 +121,10 @@ class JacobiWorkload final : public Workload {
   Report run(const Context& context, ResultFile& file, const std::string& group) override {
     const Executor& executor = context.executor;
     Jacobi<T> jacobi(executor, *system_, *plan_);
-    JacobiResult result = [&] {
+    JacobiResult result = context.telemetry.during([&] {
       JacobiProgress progress(executor.world, group, system_->shape(), settings_);
       return jacobi.run(std::ref(progress));
-    }();
+    });
     if (!context.summary_only)
       file.write_field(solution_dataset(group), plan_->grid, jacobi.solution());
     Report report = make_report(group, std::move(result));
@@ -152,6 +152,7 @@ class JacobiWorkload final : public Workload {
          .converged = result.outcome == Outcome::converged,
          .history_iterations = std::move(result.history_iterations),
          .history_norms = std::move(result.history_norms)});
+    report.work = own_gcells(plan_->grid, result.iterations);
     report.record.attributes.insert(report.record.attributes.end(),
                                     {{"gcells_per_second", rate},
                                      {"precision", precision_name<T>()},

@@ -42,9 +42,11 @@ class Job {
         placement_(place(world, settings_)),
         watchdog_(settings_.timeout, abandon),
         transport_(make_transport()),
+        telemetry_(world, placement_.ranks, !settings_.no_telemetry && !tasks.empty()),
         context_{.executor = {world, *placement_.device, *transport_, watchdog_,
                               settings_.loopback_halos},
                  .ranks = placement_.ranks,
+                 .telemetry = telemetry_,
                  .summary_only = settings_.summary_only},
         tasks_(std::move(tasks)) {}
 
@@ -125,6 +127,7 @@ class Job {
       saved_bytes += preparation.saved_bytes;
     }
     file.require_space(saved_bytes);
+    for (const Task& task : tasks_) task.workload->check_values(context_);
     return write_config(settings_.effective(device()), tables);
   }
 
@@ -149,6 +152,10 @@ class Job {
     add_memory_peaks(report);
     record.groups.push_back({task.group, std::move(report.record)});
     print(report.summary);
+    if (std::optional<Telemetry::Findings> found = telemetry_.findings(report.work)) {
+      record.groups.push_back({task.group + "/telemetry", std::move(found->record)});
+      print(found->summary);
+    }
     if (report.failure && settings_.json && world_.is_root()) {
       std::cerr << fmt::format("halogrid: {}: {}\n", task.group, *report.failure);
     }
@@ -160,6 +167,7 @@ class Job {
   Placement placement_;
   Watchdog watchdog_;
   std::unique_ptr<Transport> transport_;
+  Telemetry telemetry_;
   Context context_;
   /// Last, because workloads hold memory of the device.
   std::vector<Task> tasks_;

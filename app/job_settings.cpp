@@ -23,6 +23,7 @@ const std::vector<OptionSpec>& job_options() {
       {"summary-only", "", "Leave the bulk datasets out of the result"},
       {"config", "FILE", "Read options and workloads from TOML; the command line wins"},
       {"json", "", "Print the summary as one JSON object"},
+      {"no-telemetry", "", "Leave the GPUs' sensors alone"},
       {"timeout", "DURATION", "Give up on an exchange that makes no progress for this long (10m)"},
       {"loopback-halos", "", ""},
   };
@@ -54,6 +55,7 @@ JobSettings::JobSettings(const Options& options)
       overwrite(options.flag("overwrite")),
       summary_only(options.flag("summary-only")),
       json(options.flag("json")),
+      no_telemetry(options.flag("no-telemetry")),
       loopback_halos(options.flag("loopback-halos")),
       timeout(options.get("timeout", parse_duration).value_or(std::chrono::minutes(10))) {
   // Checked here as well, because every workload may override it.
@@ -84,6 +86,7 @@ std::vector<Attribute> JobSettings::effective(const DeviceInfo& device) const {
       {"summary-only", summary_only},
       {"timeout", fmt::format("{}s", timeout.count())}};
   if (device_memory) options.push_back({"device-memory", *device_memory});
+  if (no_telemetry) options.push_back({"no-telemetry", true});
   if (loopback_halos) options.push_back({"loopback-halos", true});
   return options;
 }

@@ -34,6 +34,7 @@ struct JobSettings {
   bool overwrite = false;
   bool summary_only = false;
   bool json = false;
+  bool no_telemetry = false;
   bool loopback_halos = false;
   Seconds timeout{};
 };

@@ -44,9 +44,13 @@ std::function<void(Index)> observe_rounds(const Communicator& world, const std::
   return [progress = std::make_shared<Progress>(world, label), rounds](Index done) {
     if (!progress->due()) return;
     const double per_second = static_cast<double>(done) / progress->seconds();
-    progress->show(fmt::format("{} of {} {}, {:.1f} {}", done, rounds.total, rounds.name,
+    const std::string total = rounds.duration ? "" : fmt::format(" of {}", rounds.total);
+    const double seconds_left = rounds.duration
+                                    ? std::max(0.0, rounds.duration->count() - progress->seconds())
+                                    : static_cast<double>(rounds.total - done) / per_second;
+    progress->show(fmt::format("{}{} {}, {:.4g} {}", done, total, rounds.name,
                                rounds.work * per_second, rounds.rate_unit),
-                   static_cast<double>(rounds.total - done) / per_second);
+                   seconds_left);
   };
 }
 

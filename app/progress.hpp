@@ -34,12 +34,14 @@ class Progress {
   double next_seconds_;
 };
 
-/// A known number of equal rounds, each of which adds `work` to a rate.
+/// Equal rounds, each of which adds `work` to a rate.
 struct Rounds {
   Index total;
   const char* name;
   double work;
   const char* rate_unit;
+  /// If there is one, they go on until it has passed, whatever the total.
+  std::optional<Seconds> duration = {};
 };
 
 /// An observer that shows how many of the rounds are done. The line goes when the observer does.

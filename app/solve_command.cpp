@@ -102,14 +102,14 @@ class SolveWorkload final : public Workload {
   Report run(const Context& context, ResultFile& file, const std::string& group) override {
     const Executor& executor = context.executor;
     Solver solver(executor, *system_, *plan_);
-    const SolveResult result = [&] {
+    const SolveResult result = context.telemetry.during([&] {
       Progress progress(executor.world, group);
       return solver.run([&](Index iterations, double residual) {
         if (progress.due())
           progress.show(fmt::format("{} iterations, residual {:.2e}", iterations, residual),
                         std::nullopt);
       });
-    }();
+    });
     if (!context.summary_only)
       file.write_field(solution_dataset(group), plan_->grid, solver.solution());
 
@@ -135,6 +135,7 @@ class SolveWorkload final : public Workload {
                                              .converged = result.outcome == SolveOutcome::converged,
                                              .history_iterations = std::move(iterations),
                                              .history_norms = result.history});
+    report.work = {static_cast<double>(plan_->grid.own_cells().cells()) / 1e6, "Munknown"};
     report.record.attributes.insert(report.record.attributes.end(),
                                     {{"setup_seconds", result.setup_seconds},
                                      {"solve_seconds", result.solve_seconds},

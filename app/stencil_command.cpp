@@ -24,14 +24,17 @@ class StencilWorkload final : public Workload {
   Report run(const Context& context, ResultFile& file, const std::string& group) override {
     const GridShape& shape = plan_->grid.shape;
     Stencil stencil(context.executor, *plan_);
-    const double seconds =
-        stencil.run(observe_rounds(context.executor.world, group,
-                                   {steps_, "steps", gcells_per_second(shape, 1, 1), "GCell/s"}));
+    const double seconds = context.telemetry.during([&] {
+      return stencil.run(
+          observe_rounds(context.executor.world, group,
+                         {steps_, "steps", gcells_per_second(shape, 1, 1), "GCell/s"}));
+    });
     if (!context.summary_only)
       file.write_field({group + "/grid", "1"}, plan_->grid, stencil.grid());
 
     const double rate = gcells_per_second(shape, steps_, seconds);
     Report report;
+    report.work = own_gcells(plan_->grid, steps_);
     report.record.attributes = {{"status", "ok"}, {"seconds", seconds}, {"gcells_per_second", rate},
                                 {"nx", shape.nx}, {"ny", shape.ny},     {"steps", steps_}};
     report.summary = fmt::format("{}: nx {}, ny {}\n  {} steps in {}: {:.1f} GCell/s\n", group,

@@ -6,6 +6,7 @@ add_library(
   runtime/gpu_choice.cpp
   runtime/host_memory.cpp
   runtime/quantities.cpp
+  runtime/threads.cpp
   runtime/topology.cpp
   runtime/watchdog.cpp
   device/cpu_device.cpp
@@ -21,6 +22,7 @@ add_library(
   sweep/schedule.cpp
   sweep/sweeper.cpp
   sweep/tiling.cpp
+  task/checksum.cpp
   task/memory_budget.cpp
   problem/builtin.cpp
   problem/conductances.cpp
@@ -53,7 +55,17 @@ add_library(
   solve/solver.cpp
   workloads/axpby.cpp
   workloads/axpby_cpu.cpp
-  workloads/stencil.cpp)
+  workloads/fieldmul.cpp
+  workloads/load.cpp
+  workloads/stencil.cpp
+  poseidon/batch.cpp
+  poseidon/constants.cpp
+  poseidon/hasher.cpp
+  poseidon/plan.cpp
+  poseidon/tree.cpp
+  telemetry/energy.cpp
+  telemetry/recording.cpp
+  telemetry/sensors.cpp)
 target_include_directories(halogrid_core PUBLIC .)
 target_compile_definitions(halogrid_core PUBLIC HALOGRID_WITH_CUDA=$<BOOL:${HALOGRID_CUDA}>)
 # Every fused multiply-add is written out, so that the CPU and the GPU round alike.
@@ -63,7 +75,7 @@ target_compile_options(
 target_link_libraries(
   halogrid_core
   PUBLIC MPI::MPI_CXX fmt::fmt OpenMP::OpenMP_CXX Threads::Threads
-  PRIVATE PkgConfig::hwloc nlohmann_json::nlohmann_json halogrid_warnings)
+  PRIVATE PkgConfig::hwloc nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} halogrid_warnings)
 
 if(HALOGRID_CUDA)
   target_sources(
@@ -78,7 +90,9 @@ if(HALOGRID_CUDA)
             multigrid/tasks.cu
             solve/tasks.cu
             workloads/axpby_cuda.cu
-            workloads/stencil_cuda.cu)
+            workloads/fieldmul_cuda.cu
+            workloads/stencil_cuda.cu
+            poseidon/work.cu)
   # The static runtime loads the driver on demand, so the program starts without one.
   target_link_libraries(halogrid_core PRIVATE CUDA::cudart_static NCCL::NCCL)
 endif()
@@ -87,6 +101,7 @@ add_library(
   halogrid_io STATIC
   io/diagonal_file.cpp
   io/draft.cpp
+  io/element_array.cpp
   io/hdf5.cpp
   io/input_array.cpp
   io/input_file.cpp

@@ -9,6 +9,8 @@ add_executable(
   unit/grid/halo_plan_test.cpp
   unit/grid/peer_access_test.cpp
   unit/multigrid/coarse_grid_test.cpp
+  unit/poseidon/constants_test.cpp
+  unit/poseidon/plan_test.cpp
   unit/runtime/gpu_choice_test.cpp
   unit/runtime/quantities_test.cpp
   unit/runtime/watchdog_test.cpp
@@ -16,9 +18,23 @@ add_executable(
   unit/solver/convergence_test.cpp
   unit/sweep/schedule_test.cpp
   unit/sweep/tiling_test.cpp
-  unit/workloads/axpby_test.cpp)
+  unit/telemetry/energy_test.cpp
+  unit/telemetry/recording_test.cpp
+  unit/workloads/faults_test.cpp)
 target_link_libraries(unit_tests PRIVATE halogrid_core GTest::gmock_main rapidcheck halogrid_warnings)
 gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+
+find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(NVML_INCLUDE_DIR)
+  add_library(fake_nvml MODULE unit/telemetry/fake_nvml.cpp)
+  target_include_directories(fake_nvml SYSTEM PRIVATE "${NVML_INCLUDE_DIR}")
+  target_link_libraries(fake_nvml PRIVATE halogrid_warnings)
+  target_sources(unit_tests PRIVATE unit/telemetry/sensors_test.cpp)
+  target_compile_definitions(unit_tests PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+  add_dependencies(unit_tests fake_nvml)
+else()
+  message(STATUS "No nvml.h found: leaving out the tests of the NVML interface")
+endif()
 
 find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)

@@ -15,6 +15,7 @@ rng = numpy.random.default_rng(0)
 for kind in ["equal-sides", "unequal", "rhs", "diagonals"]:
     for size, shape in [("small", (67, 777)), ("large", (1409, 1203))]:
         harness.save(f"jacobi-{kind}-{size}.h5", oracle.random_system(kind, shape, rng))
+harness.save("elements.h5", {"elements": rng.integers(2**62, size=(2002, 4))})
 harness.save("solve-wind.h5", hard_problems.upwind((131, 203), 30, False, rng))
 for kind in ["pockets", "strong-x", "grains"]:
     material = hard_problems.MATERIALS[kind](rng, (131, 203))
@@ -26,6 +27,13 @@ workloads=(stencil --nx 1301 --steps 23 axpby --size 80000008 --repetitions 2)
 workloads+=(stencil --nx 513 --ny 9001 --steps 23 jacobi --problem laplace --nx 513 --ny 9001 --sweeps 23 --precision f32)
 workloads+=(solve --problem laplace --nx 203 --ny 131 solve --problem dipole --nx 77 --ny 90)
 workloads+=(solve --input "$tests/../configs/seepage.h5" --north dirichlet:water_level --sides neumann:0)
+for field in bn254 bls12-381; do
+  workloads+=(fieldmul --field "$field" --count 1001 --repetitions 2 fieldmul --field "$field" --count 700001 --repetitions 1)
+done
+for arity in 2 4 8 11; do
+  workloads+=(poseidon --arity "$arity" --hashes "$arity^3" --tree-arity "$arity")
+done
+workloads+=(poseidon --arity 2 --input elements.h5)
 for input in solve-*.h5; do
   workloads+=(solve --input "$input" --tolerance 1e-3)
 done

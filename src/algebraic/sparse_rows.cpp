@@ -13,13 +13,6 @@ Range SparseRows::columns_of(const std::vector<Entry>& entries) {
   return columns;
 }
 
-void share_out(Index count, int most_threads, const std::function<void(Range)>& work) {
-  constexpr Index least_share = 8192;
-  const auto threads = static_cast<int>(std::clamp<Index>(count / least_share, 1, most_threads));
-#pragma omp parallel for num_threads(threads)
-  for (int thread = 0; thread < threads; ++thread) work(Range{0, count}.part(thread, threads));
-}
-
 void SparseRows::share_pages(const std::function<void(Range rows)>& work) const {
   share_out(size_, most_threads_, [&](Range share) {
     work(

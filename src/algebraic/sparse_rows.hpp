@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/list.hpp"
+#include "runtime/threads.hpp"
 
 namespace halogrid::algebraic {
 
@@ -21,9 +22,6 @@ struct Entry {
   Index column;
   double value;
 };
-
-/// Calls `work(share)` for shares of [0, count), on as many threads as are worth starting.
-void share_out(Index count, int most_threads, const std::function<void(Range)>& work);
 
 /// A rank's rows of a sparse matrix, on the host. They lie in pages, which threads fill side by
 /// side.

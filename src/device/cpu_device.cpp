@@ -14,6 +14,18 @@
 namespace halogrid::cpu {
 namespace {
 
+class CpuEvent final : public Event {
+ public:
+  void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
+  void wait() override {}
+  [[nodiscard]] double seconds_since(const Event& earlier) const override {
+    return Seconds(time_ - dynamic_cast<const CpuEvent&>(earlier).time_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point time_;
+};
+
 class CpuDevice final : public Device {
  public:
   CpuDevice(int threads, int ranks_on_node) : ranks_on_node_(ranks_on_node) {
@@ -42,6 +54,8 @@ class CpuDevice final : public Device {
   void mark() override {}
   void wait_for_mark() override {}
   void synchronize(Stream /*stream*/) override {}
+
+  [[nodiscard]] std::unique_ptr<Event> new_event() override { return std::make_unique<CpuEvent>(); }
 
  private:
   [[nodiscard]] Index free_bytes() const override { return available_host_share(ranks_on_node_); }

@@ -1,5 +1,6 @@
 #include "device/cuda_device.hpp"
 
+#include <array>
 #include <filesystem>
 #include <span>
 #include <utility>
@@ -28,18 +29,42 @@ StreamHandle new_stream(Stream kind) {
   return {stream, cudaStreamDestroy};
 }
 
-EventHandle new_event() {
+EventHandle new_event_handle(unsigned flags) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
+  check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
   return {event, cudaEventDestroy};
 }
+
+class CudaEvent final : public Event {
+ public:
+  CudaEvent(const Device& device, unsigned flags)
+      : device_(device), event_(new_event_handle(flags)) {}
+
+  void record(Stream stream) override {
+    check(cudaEventRecord(event_.get(), native_stream(device_, stream)), "cudaEventRecord");
+  }
+
+  void wait() override { check(cudaEventSynchronize(event_.get()), "cudaEventSynchronize"); }
+
+  [[nodiscard]] double seconds_since(const Event& earlier) const override {
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, dynamic_cast<const CudaEvent&>(earlier).event_.get(),
+                               event_.get()),
+          "cudaEventElapsedTime");
+    return static_cast<double>(milliseconds) / 1e3;
+  }
+
+ private:
+  const Device& device_;
+  EventHandle event_;
+};
 
 class CudaDevice final : public Device {
  public:
   CudaDevice(DeviceInfo info, int sharers) : info_(std::move(info)), sharers_(sharers) {}
 
   [[nodiscard]] cudaStream_t native(Stream stream) const {
-    return stream == Stream::main ? main_.get() : halo_.get();
+    return streams_.at(static_cast<std::size_t>(stream)).get();
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -67,13 +92,15 @@ class CudaDevice final : public Device {
     check(cudaStreamWaitEvent(native(waiter), order_.get()), "cudaStreamWaitEvent");
   }
 
-  void mark() override { check(cudaEventRecord(mark_.get(), main_.get()), "cudaEventRecord"); }
-  void wait_for_mark() override {
-    check(cudaEventSynchronize(mark_.get()), "cudaEventSynchronize");
-  }
+  void mark() override { mark_.record(Stream::main); }
+  void wait_for_mark() override { mark_.wait(); }
 
   void synchronize(Stream stream) override {
     check(cudaStreamSynchronize(native(stream)), "cudaStreamSynchronize");
+  }
+
+  [[nodiscard]] std::unique_ptr<Event> new_event() override {
+    return std::make_unique<CudaEvent>(*this, cudaEventDefault);
   }
 
  private:
@@ -94,7 +121,7 @@ class CudaDevice final : public Device {
     } else {
       check(cudaMallocHost(&data, size), fmt::format("cudaMallocHost of {}", format_bytes(bytes)));
     }
-    check(cudaMemsetAsync(data, 0, size, main_.get()), "cudaMemsetAsync");
+    check(cudaMemsetAsync(data, 0, size, native(Stream::main)), "cudaMemsetAsync");
     synchronize(Stream::main);
     return data;
   }
@@ -106,10 +133,10 @@ class CudaDevice final : public Device {
 
   DeviceInfo info_;
   int sharers_;
-  StreamHandle main_ = new_stream(Stream::main);
-  StreamHandle halo_ = new_stream(Stream::halo);
-  EventHandle order_ = new_event();
-  EventHandle mark_ = new_event();
+  std::array<StreamHandle, 4> streams_{new_stream(Stream::main), new_stream(Stream::halo),
+                                       new_stream(Stream::upload), new_stream(Stream::download)};
+  EventHandle order_ = new_event_handle(cudaEventDisableTiming);
+  CudaEvent mark_{*this, cudaEventDisableTiming};
 };
 
 std::string format_uuid(const cudaUUID_t& uuid) {

@@ -97,6 +97,16 @@ __device__ Packet<T> to_packet(uint4 bits) {
   return packet;
 }
 
+/// Goes to the L2 cache every time, past the registers and the multiprocessor's own cache.
+__device__ inline uint4 load_from_l2(const void* source) {
+  uint4 bits;
+  asm volatile("ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
+               : "l"(source)
+               : "memory");
+  return bits;
+}
+
 /// For memory that no thread of the kernel writes, so that the load may move past stores.
 template <class T>
 __device__ Packet<T> load_constant(const Packet<T>* source) {

@@ -15,8 +15,8 @@ namespace halogrid {
 /// Whether this build has the GPU back end. Code under `if constexpr` on it links either way.
 inline constexpr bool with_cuda = HALOGRID_WITH_CUDA;
 
-/// Work on one stream runs in order. The halo stream has priority over the main one.
-enum class Stream : std::uint8_t { main, halo };
+/// Work on one stream runs in order. The halo stream has priority over the others.
+enum class Stream : std::uint8_t { main, halo, upload, download };
 
 /// Kernels and the host can both reach `host` memory. `spillable` is device memory up to the limit
 /// of `Device::spill_beyond`, and host memory from there.
@@ -51,12 +51,27 @@ struct DeviceInfo {
   double peak_gbytes_per_second = 0;
 };
 
+/// A point in the work of a stream.
+class Event {
+ public:
+  Event() = default;
+  virtual ~Event() = default;
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+
+  /// Moves it behind the work now queued.
+  virtual void record(Stream stream) = 0;
+  virtual void wait() = 0;
+  /// The device must have passed both.
+  [[nodiscard]] virtual double seconds_since(const Event& earlier) const = 0;
+};
+
 struct MemoryPeaks {
   Index held_bytes = 0;
   Index spilled_bytes = 0;
 };
 
-/// A GPU, or the cores of a CPU rank. Work is queued: only `synchronize` and `wait_for_mark`
+/// A GPU, or the cores of a CPU rank. Work is queued: only `synchronize` and the waits
 /// promise that it is done.
 class Device {
  public:
@@ -101,6 +116,8 @@ class Device {
   virtual void wait_for_mark() = 0;
 
   virtual void synchronize(Stream stream) = 0;
+
+  [[nodiscard]] virtual std::unique_ptr<Event> new_event() = 0;
 
  private:
   struct Gauge {

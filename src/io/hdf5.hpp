@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -61,6 +62,11 @@ hid_t native_type() {
     return H5T_NATIVE_INT64;
   }
 }
+
+/// A field element is a row of this many uint64, least significant first.
+inline constexpr Index words_per_element = 4;
+static_assert(std::endian::native == std::endian::little,
+              "elements are saved as they lie in memory");
 
 /// UTF-8 of any length, which h5py reads as `str`.
 Handle text_type();

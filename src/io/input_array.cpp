@@ -106,7 +106,10 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   if (layout == H5D_VIRTUAL) find_virtual_sources(creation, nesting);
   find_raw_files(creation);
   single_ = H5Tequal(type.get(), H5T_NATIVE_FLOAT) > 0;
-  if (extents_.size() == 2 && (single_ || H5Tequal(type.get(), H5T_NATIVE_DOUBLE) > 0))
+  if (kind == H5T_INTEGER && H5Tget_size(type.get()) == sizeof(std::uint64_t))
+    word_type_ = H5Tget_sign(type.get()) == H5T_SGN_NONE ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
+  if (extents_.size() == 2 &&
+      (single_ || H5Tequal(type.get(), word_type_.value_or(H5T_NATIVE_DOUBLE)) > 0))
     plain_ = PlainStorage::of(dataset_);
   if (layout != H5D_CHUNKED || extents_.size() != 2) return;
 
@@ -209,7 +212,7 @@ void InputArray::read(const Block& block, std::span<double> values) const {
   if (block.cells() == 0) return;
   values = values.first(static_cast<std::size_t>(block.cells()));
   const std::span<std::byte> stored = single_ ? upper_half(values) : std::as_writable_bytes(values);
-  if (plain_ && is_one_run(block, extents_[1])) {
+  if (plain_ && reads_directly() && is_one_run(block, extents_[1])) {
     const Index first = block.rows.begin * extents_[1] + block.columns.begin;
     plain_->read(first * (single_ ? size_of<float> : size_of<double>), stored, label_);
   } else {
@@ -218,6 +221,16 @@ void InputArray::read(const Block& block, std::span<double> values) const {
                    selection.file.get(), stored.data());
   }
   if (single_) widen_upper_half(values);
+}
+
+void InputArray::read_words(Range rows, std::span<std::byte> words) const {
+  if (plain_) {
+    plain_->read(rows.begin * extents_[1] * size_of<std::uint64_t>, words, label_);
+    return;
+  }
+  const hdf5::Selection selection(dataset_, {rows, {0, extents_[1]}});
+  read_selection(word_type_.value_or(H5T_NATIVE_UINT64), selection.memory.get(),
+                 selection.file.get(), words.data());
 }
 
 void InputArray::read_selection(hid_t type, hid_t memory_space, hid_t file_space,

@@ -23,6 +23,7 @@ class InputArray {
   InputArray(const hdf5::Handle& file, const std::string& name, std::string label, Reach reach,
              int nesting = 0);
 
+  [[nodiscard]] const std::string& label() const { return label_; }
   /// Empty for a scalar.
   [[nodiscard]] const std::vector<Index>& extents() const { return extents_; }
   /// The value of a scalar, or of an array with one element.
@@ -32,9 +33,15 @@ class InputArray {
   /// See `System::panel_columns`.
   [[nodiscard]] Index panel_columns() const { return panel_columns_; }
   /// Whether whole rows, and parts of one row, are read without HDF5, so that any thread may.
-  [[nodiscard]] bool reads_directly() const { return plain_.has_value(); }
+  [[nodiscard]] bool reads_directly() const { return plain_ && !holds_words(); }
 
   void read(const Block& block, std::span<double> values) const;
+
+  /// Whether it holds integers of 64 bits.
+  [[nodiscard]] bool holds_words() const { return word_type_.has_value(); }
+  [[nodiscard]] bool reads_words_directly() const { return plain_ && holds_words(); }
+  /// The bits of whole rows of those, with or without a sign.
+  void read_words(Range rows, std::span<std::byte> words) const;
 
  private:
   void open(const hdf5::Handle& file, const std::string& name, std::size_t cache_bytes);
@@ -50,6 +57,7 @@ class InputArray {
   Index panel_columns_ = GridShape::max_nx;
   /// Stored as the machine's own f32.
   bool single_ = false;
+  std::optional<hid_t> word_type_;
   std::optional<PlainStorage> plain_;
 };
 

@@ -34,6 +34,11 @@ bool InputFile::has_vector(const std::string& dataset) const {
   return found && open(*found, Reach::block).extents().size() == 1;
 }
 
+InputArray InputFile::open_required(const std::string& dataset) const {
+  if (const std::optional<std::string> found = find(dataset)) return open(*found, Reach::block);
+  throw InputError("{} has no dataset '{}' at its root", name(), dataset);
+}
+
 std::optional<InputValues> InputFile::open_cells(const std::string& dataset, Reach reach) {
   const std::optional<std::string> found = find(dataset);
   if (!found) return std::nullopt;

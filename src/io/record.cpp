@@ -40,7 +40,7 @@ std::string to_json(const JobRecord& job) {
     for (const Series& series : group.record.per_rank) {
       std::visit([&](const auto& values) { object[series.name] = values; }, series.values);
     }
-    root[group.name] = std::move(object);
+    root[Json::json_pointer("/" + group.name)] = std::move(object);
   }
   return root.dump(2, ' ', false, Json::error_handler_t::replace);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,11 +17,13 @@ struct Attribute {
   Scalar value;
 };
 
-/// A short one-dimensional dataset that the root rank holds whole.
+/// A short dataset that the root rank holds whole.
 struct Series {
   std::string name;
   std::string units;
-  std::variant<std::vector<Index>, std::vector<double>> values;
+  std::variant<std::vector<Index>, std::vector<double>, std::vector<std::string>> values;
+  /// If there are any, the values are a table with this many rows.
+  std::optional<Index> rows = {};
 };
 
 /// All that a workload reports, apart from its bulk datasets.
@@ -33,6 +36,7 @@ struct Record {
 };
 
 struct Group {
+  /// A group within another comes after it, and has a slash in its name.
   std::string name;
   Record record;
 };

@@ -1,6 +1,6 @@
 #include "io/record_writer.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -47,9 +47,9 @@ void write_attribute(const Handle& file, const std::string& object, const Attrib
   check(H5Awrite(handle.get(), type.get(), &cell), "H5Awrite");
 }
 
-void write_vector(const Handle& file, const DatasetUnits& dataset, hid_t type, Index size,
-                  const void* values) {
-  const Handle space = hdf5::new_space(std::array{size});
+void write_array(const Handle& file, const DatasetUnits& dataset, hid_t type,
+                 const std::vector<Index>& extents, const void* values) {
+  const Handle space = hdf5::new_space(extents);
   const Handle links = hdf5::new_link_creation();
   Handle handle(H5Dcreate2(file.get(), dataset.path.c_str(), type, space.get(), links.get(),
                            H5P_DEFAULT, H5P_DEFAULT),
@@ -75,8 +75,24 @@ void write_ranks(const Handle& file, const std::vector<RankInfo>& ranks) {
   for (const std::vector<Attribute>& row : rows) {
     for (const Attribute& column : row) cells.push_back(cell_of(column.value));
   }
-  write_vector(file, {"ranks", "peak_gbytes_per_second in GB/s; none otherwise"}, type.get(),
-               std::ssize(rows), cells.data());
+  write_array(file, {"ranks", "peak_gbytes_per_second in GB/s; none otherwise"}, type.get(),
+              {std::ssize(rows)}, cells.data());
+}
+
+template <class T>
+void write_series(const Handle& file, const DatasetUnits& dataset, const std::vector<T>& values,
+                  std::optional<Index> rows) {
+  const Index size = std::ssize(values);
+  const std::vector<Index> extents = rows ? std::vector{*rows, size / *rows} : std::vector{size};
+  if constexpr (std::is_same_v<T, std::string>) {
+    std::vector<const char*> texts;
+    std::ranges::transform(values, std::back_inserter(texts),
+                           [](const std::string& text) { return text.c_str(); });
+    write_array(file, dataset, hdf5::text_type().get(), extents,
+                static_cast<const void*>(texts.data()));
+  } else {
+    write_array(file, dataset, hdf5::native_type<T>(), extents, values.data());
+  }
 }
 
 void write_group(const Handle& file, const Group& group) {
@@ -92,9 +108,8 @@ void write_group(const Handle& file, const Group& group) {
   for (const auto* list : {&group.record.per_rank, &group.record.details}) {
     for (const Series& series : *list) {
       std::visit(
-          [&]<class T>(const std::vector<T>& values) {
-            write_vector(file, {group.name + "/" + series.name, series.units},
-                         hdf5::native_type<T>(), std::ssize(values), values.data());
+          [&](const auto& values) {
+            write_series(file, {group.name + "/" + series.name, series.units}, values, series.rows);
           },
           series.values);
     }

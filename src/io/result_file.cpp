@@ -23,8 +23,9 @@ ResultFile::ResultFile(const Communicator& world, Device& device,
   });
 }
 
-void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
-                       const Block& own, const Fetch& fetch, Index panel_columns) {
+void ResultFile::write_blocks(const DatasetUnits& dataset, hid_t type,
+                              std::span<const Index> extents,
+                              const std::function<void(const Put&)>& produce) {
   const std::string task = fmt::format("writing {} to the result file", dataset.path);
   const Handle space = hdf5::new_space(extents);
   const Handle links = hdf5::new_link_creation();
@@ -36,18 +37,38 @@ void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const 
 
   // Each rank's share is one run of the file, so independent writes lose nothing to collective
   // ones.
-  const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)),
-                               Memory::host);
-  for_each_slab_in_panels(own, panel_columns, [&](const Block& block) {
-    fetch(block, host.data());
+  produce([&](const Block& block, const void* host) {
     const hdf5::Selection selection(handle, block);
-    device_.synchronize(Stream::main);
     check(H5Dwrite(handle.get(), type, selection.memory.get(), selection.file.get(), H5P_DEFAULT,
-                   host.data()),
+                   host),
           task);
   });
   handle.close();
   bulk_datasets_.push_back(dataset);
+}
+
+void ResultFile::write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
+                       const Block& own, const Fetch& fetch, Index panel_columns) {
+  const Buffer<std::byte> host(device_, slab_cells * static_cast<Index>(H5Tget_size(type)),
+                               Memory::host);
+  write_blocks(dataset, type, extents, [&](const Put& put) {
+    for_each_slab_in_panels(own, panel_columns, [&](const Block& block) {
+      fetch(block, host.data());
+      device_.synchronize(Stream::main);
+      put(block, host.data());
+    });
+  });
+}
+
+void ResultFile::write_elements(const std::string& path, Index count,
+                                const std::function<void(const ElementSink&)>& produce) {
+  write_blocks({path, "field elements"}, H5T_NATIVE_UINT64,
+               std::array{count, hdf5::words_per_element}, [&](const Put& put) {
+                 produce([&](Index first, std::span<const Uint256> piece) {
+                   put({{first, first + std::ssize(piece)}, {0, hdf5::words_per_element}},
+                       piece.data());
+                 });
+               });
 }
 
 void ResultFile::publish(const JobRecord& job) {

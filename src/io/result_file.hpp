@@ -10,6 +10,7 @@
 #include "io/draft.hpp"
 #include "io/hdf5.hpp"
 #include "io/record_writer.hpp"
+#include "prime/element_stream.hpp"
 
 namespace halogrid {
 
@@ -61,6 +62,10 @@ class ResultFile {
     }
   }
 
+  /// Saves a list of `count` field elements. `produce` hands this rank's pieces to the sink.
+  void write_elements(const std::string& path, Index count,
+                      const std::function<void(const ElementSink&)>& produce);
+
   /// Adds the records and gives the file its name.
   void publish(const JobRecord& job);
 
@@ -68,6 +73,11 @@ class ResultFile {
   /// Queues a copy of a block to host memory on the main stream.
   using Fetch = std::function<void(const Block&, void* host)>;
 
+  /// Writes a block of the dataset from host memory.
+  using Put = std::function<void(const Block&, const void* host)>;
+
+  void write_blocks(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
+                    const std::function<void(const Put&)>& produce);
   void write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
              const Block& own, const Fetch& fetch, Index panel_columns = GridShape::max_nx);
 

@@ -87,6 +87,14 @@ class Communicator {
     return all_to_all(repeated, sent, counts_to_receive(sent));
   }
 
+  /// The same on the root, and nothing on the others.
+  template <class T>
+  [[nodiscard]] std::vector<T> concatenate_on_root(const std::vector<T>& values) const {
+    Counts sent(static_cast<std::size_t>(size_));
+    sent.front() = values.size();
+    return all_to_all(values, sent, counts_to_receive(sent));
+  }
+
  private:
   void trade(const void* values, const Counts& sent, void* arrived, const Counts& received,
              std::size_t value_bytes) const;

@@ -1,12 +1,15 @@
 #include "workloads/axpby.hpp"
 
-#include "runtime/stopwatch.hpp"
-
 namespace halogrid {
 namespace {
 
 /// The host waits after about this much of a vector, so that progress is real.
 constexpr Index chunk_bytes = Index{16} << 30;
+
+/// A pass over a small vector takes as long as one over 1 MiB.
+Index passes_over(Index bytes, Index vector_bytes) {
+  return ceil_div(bytes, std::max<Index>(vector_bytes, 1 << 20));
+}
 
 template <class T>
 std::unique_ptr<AxpbyKernels<T>> kernels_for(const Device& device) {
@@ -21,6 +24,9 @@ std::unique_ptr<AxpbyKernels<T>> kernels_for(const Device& device) {
 template <class T>
 Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
     : executor_(executor),
+      duration_(settings.duration),
+      checksum_(executor.device),
+      load_(executor.watchdog, checksum_),
       kernels_(kernels_for<T>(executor.device)),
       x_(executor.device, settings.elements),
       y_(executor.device, settings.elements),
@@ -42,43 +48,69 @@ Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
                         .bytes = settings.repetitions * size_of<Scalars<T>>},
                        Stream::main);
   // One pass to load the kernel and warm the device, before the vectors get their values.
-  kernels_->apply(vectors_, {device_scalars_.data(), 1});
+  kernels_->apply(vectors_, {device_scalars_.data(), 1}, checksum_);
   kernels_->fill(vectors_);
-  executor.device.synchronize(Stream::main);
+  checksum_.take();
 }
 
 template <class T>
-double Axpby<T>::run(const std::function<void(Index)>& observe) {
-  const auto chunk = static_cast<std::size_t>(
-      ceil_div(chunk_bytes, std::max<Index>(vectors_.size * size_of<T>, 1 << 20)));
+Index Axpby<T>::round_repetitions(const DeviceInfo& device, Index elements) {
+  // Enough that starting over takes little of the time.
+  constexpr Index least = 8;
+  return std::max(
+      least, passes_over(device.is_gpu ? Index{128} << 30 : Index{1} << 30, elements * size_of<T>));
+}
+
+template <class T>
+void Axpby<T>::run(const LoadObserver& observe) {
+  const auto start_over = [&] {
+    if (load_.repetitions() == 0) return;
+    kernels_->fill(vectors_);
+    executor_.synchronize();
+  };
+  const auto observe_all = [&](Index done) {
+    observe(load_.repetitions() * std::ssize(scalars_) + done);
+  };
+  executor_.world.barrier();
+  load_.run(
+      {.repetitions = 1, .duration = duration_}, 1, [&](Index /*rounds*/) { observe_all(0); },
+      [&](Index /*rounds*/) { queue_repetitions(observe_all); }, start_over);
+}
+
+template <class T>
+void Axpby<T>::queue_repetitions(const LoadObserver& observe) {
+  const auto chunk = static_cast<std::size_t>(passes_over(chunk_bytes, vectors_.size * size_of<T>));
   const std::span<const Scalars<T>> scalars(device_scalars_.data(), scalars_.size());
   Device& device = executor_.device;
-  executor_.world.barrier();
-  const Stopwatch stopwatch;
   for (std::size_t done = 0; done < scalars.size(); done += chunk) {
     if (done > 0) observe(static_cast<Index>(done));
     // The last pass of a chunk keeps the device busy while the host waits for the others.
     const std::span<const Scalars<T>> passes =
         scalars.subspan(done, std::min(chunk, scalars.size() - done));
-    kernels_->apply(vectors_, passes.first(passes.size() - 1));
+    kernels_->apply(vectors_, passes.first(passes.size() - 1), checksum_);
     device.mark();
-    kernels_->apply(vectors_, passes.last(1));
+    kernels_->apply(vectors_, passes.last(1), checksum_);
     const Watchdog::Guard guard(executor_.watchdog, "the device");
     device.wait_for_mark();
   }
-  executor_.synchronize();
-  return stopwatch.seconds();
 }
 
 template <class T>
-Faults Axpby<T>::verify() {
+AxpbyResult Axpby<T>::verify() {
   Device& device = executor_.device;
-  const Buffer<Faults> counts(device, 1);
+  const Buffer<Findings> counts(device, 1);
   kernels_->check(vectors_, device_scalars_.data(), std::ssize(scalars_), counts.data());
-  Faults faults;
-  device.copy({.to = &faults, .from = counts.data(), .bytes = size_of<Faults>}, Stream::main);
+  Findings found;
+  device.copy({.to = &found, .from = counts.data(), .bytes = size_of<Findings>}, Stream::main);
   device.synchronize(Stream::main);
-  return faults;
+  // The bits of a NaN are not to be relied on.
+  const bool overflowed = found.not_finite > 0;
+  return {{.repetitions = load_.repetitions() * std::ssize(scalars_),
+           .seconds = load_.seconds(),
+           .wrong_values = static_cast<Index>(found.wrong),
+           .wrong_rounds =
+               overflowed ? 0 : load_.wrong_rounds(static_cast<std::uint32_t>(found.checksum))},
+          overflowed};
 }
 
 template class Axpby<float>;

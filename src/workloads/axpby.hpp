@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "grid/executor.hpp"
 #include "workloads/axpby_kernels.hpp"
+#include "workloads/load.hpp"
 
 namespace halogrid {
 
@@ -14,10 +14,17 @@ struct AxpbySettings {
   /// Per vector and rank.
   Index elements = 0;
   Index repetitions = 0;
+  /// If there is one, the repetitions start over from the seed until it has passed.
+  std::optional<Seconds> duration;
   /// Without a value, each repetition draws its own.
   std::optional<double> alpha;
   std::optional<double> beta;
   std::uint64_t seed = 0;
+};
+
+struct AxpbyResult {
+  LoadResult load;
+  bool overflowed = false;
 };
 
 /// y = alpha x + beta y on one rank's part of two seeded vectors.
@@ -30,17 +37,26 @@ class Axpby {
     return 2 * (settings.elements + settings.repetitions) * size_of<T>;
   }
 
-  /// Collective, so that all ranks load their devices at once. Returns this rank's seconds.
-  double run(const std::function<void(Index repetitions_done)>& observe);
+  /// How many repetitions take about a tenth of a second.
+  static Index round_repetitions(const DeviceInfo& device, Index elements);
 
-  /// Checks every element of x and y against its value after all the repetitions.
-  [[nodiscard]] Faults verify();
+  /// Collective, so that all ranks load their devices at once. Call it once.
+  void run(const LoadObserver& observe);
+
+  /// Makes all repetitions again in registers, and compares the vectors and the checksums.
+  [[nodiscard]] AxpbyResult verify();
 
   [[nodiscard]] const AxpbyVectors<T>& vectors() const { return vectors_; }
   [[nodiscard]] const std::vector<Scalars<T>>& scalars() const { return scalars_; }
 
  private:
+  void queue_repetitions(const LoadObserver& observe);
+
   Executor executor_;
+  std::optional<Seconds> duration_;
+  Checksum checksum_;
+  /// One of its repetitions is all of ours.
+  Load load_;
   std::unique_ptr<AxpbyKernels<T>> kernels_;
   Buffer<T> x_;
   Buffer<T> y_;

@@ -16,28 +16,33 @@ class Kernels final : public AxpbyKernels<T> {
     });
   }
 
-  void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars) override {
+  void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars,
+             const Checksum& checksum) override {
     for (const Scalars<T>& step : scalars) {
-      in_parallel(threads_, vectors.size, [x = vectors.x, y = vectors.y, &step](Range share) {
-        const Scalars<T> local = step;
-#pragma omp simd
-        for (Index i = share.begin; i < share.end; ++i) y[i] = local.apply(x[i], y[i]);
-      });
+      in_parallel(threads_, vectors.size,
+                  [x = vectors.x, y = vectors.y, &step, slot = checksum.slots()](Range share) {
+                    const Scalars<T> local = step;
+                    std::uint32_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+                    for (Index i = share.begin; i < share.end; ++i) {
+                      y[i] = local.apply(x[i], y[i]);
+                      sum += word_sum(y[i]);
+                    }
+#pragma omp atomic
+                    *slot += sum;
+                  });
     }
   }
 
   void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
-             Faults* faults) override {
+             Findings* findings) override {
     constexpr Index group = AxpbyVectors<T>::group;
     in_parallel(threads_, ceil_div(vectors.size, group), [&](Range share) {
-      for (Index g = share.begin; g < share.end; ++g) {
-        const Faults found = vectors.check(g * group, 1, scalars, repetitions);
-        if (found.wrong == 0 && found.not_finite == 0) continue;
-#pragma omp atomic
-        faults->wrong += found.wrong;
-#pragma omp atomic
-        faults->not_finite += found.not_finite;
-      }
+      Findings found;
+      for (Index g = share.begin; g < share.end; ++g)
+        found += vectors.check(g * group, 1, scalars, repetitions);
+#pragma omp critical
+      *findings += found;
     });
   }
 

@@ -3,12 +3,14 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 
 #include "device/device.hpp"
 #include "device/host_device.hpp"
 #include "device/scramble.hpp"
+#include "task/checksum.hpp"
 
 namespace halogrid {
 
@@ -17,11 +19,16 @@ enum class Sequence : std::uint8_t { x, y, alpha, beta };
 /// A number in [-1, 1] that depends on nothing but the arguments.
 template <class T>
 HALOGRID_HOST_DEVICE T seeded_value(std::uint64_t seed, Sequence sequence, Index index) {
-  constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15U;
-  const std::uint64_t position =
-      4 * static_cast<std::uint64_t>(index) + static_cast<std::uint64_t>(sequence);
-  const std::uint64_t bits = scramble(scramble(seed) + (position + 1) * golden_gamma);
+  const std::uint64_t bits = seeded_bits(seed, 4 * index + static_cast<Index>(sequence));
   return static_cast<T>(static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1);
+}
+
+/// What a new value of y adds to the checksum.
+template <class T>
+HALOGRID_HOST_DEVICE std::uint32_t word_sum(T value) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(value));
+  return static_cast<std::uint32_t>(bits + (bits >> 32U));
 }
 
 template <class T>
@@ -34,10 +41,18 @@ struct Scalars {
   }
 };
 
-/// Counts of elements that fail the check.
-struct Faults {
+/// What a check finds.
+struct Findings {
   std::uint64_t wrong = 0;
   std::uint64_t not_finite = 0;
+  /// Its lower half is what the repetitions should have added to theirs.
+  std::uint64_t checksum = 0;
+
+  void operator+=(const Findings& other) {
+    wrong += other.wrong;
+    not_finite += other.not_finite;
+    checksum += other.checksum;
+  }
 };
 
 /// One rank's vectors.
@@ -61,10 +76,11 @@ struct AxpbyVectors {
   }
 
   /// Recomputes elements `start`, `start + stride`, ... from the seed, in registers, and compares.
-  HALOGRID_HOST_DEVICE Faults check(Index start, Index stride, const Scalars<T>* scalars,
-                                    Index repetitions) const {
+  HALOGRID_HOST_DEVICE Findings check(Index start, Index stride, const Scalars<T>* scalars,
+                                      Index repetitions) const {
     std::array<T, group> xs;
     std::array<T, group> ys;
+    std::array<std::uint32_t, group> sums{};
     for (std::size_t k = 0; k < group; ++k) {
       const Index index = first + start + static_cast<Index>(k) * stride;
       xs[k] = seeded_value<T>(seed, Sequence::x, index);
@@ -72,19 +88,23 @@ struct AxpbyVectors {
     }
     for (Index r = 0; r < repetitions; ++r) {
       const Scalars<T> step = scalars[r];
-      for (std::size_t k = 0; k < group; ++k) ys[k] = step.apply(xs[k], ys[k]);
+      for (std::size_t k = 0; k < group; ++k) {
+        ys[k] = step.apply(xs[k], ys[k]);
+        sums[k] += word_sum(ys[k]);
+      }
     }
-    Faults faults;
+    Findings findings;
     for (std::size_t k = 0; k < group; ++k) {
       const Index i = start + static_cast<Index>(k) * stride;
       if (i >= size) continue;
+      findings.checksum += sums[k];
       if (!std::isfinite(ys[k])) {
-        ++faults.not_finite;
+        ++findings.not_finite;
       } else if (x[i] != xs[k] || y[i] != ys[k]) {
-        ++faults.wrong;
+        ++findings.wrong;
       }
     }
-    return faults;
+    return findings;
   }
 };
 
@@ -99,10 +119,11 @@ class AxpbyKernels {
 
   virtual void fill(const AxpbyVectors<T>& vectors) = 0;
   /// A pass through memory for each of the scalars, which are on the device.
-  virtual void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars) = 0;
-  /// Adds to `faults`. Both it and `scalars` are in device memory.
+  virtual void apply(const AxpbyVectors<T>& vectors, std::span<const Scalars<T>> scalars,
+                     const Checksum& checksum) = 0;
+  /// Adds to `findings`. Both it and `scalars` are in device memory.
   virtual void check(const AxpbyVectors<T>& vectors, const Scalars<T>* scalars, Index repetitions,
-                     Faults* faults) = 0;
+                     Findings* findings) = 0;
 };
 
 namespace cpu {

@@ -9,6 +9,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import field_rates
 import solve_times
 import sweep_rates
 import whole_command
@@ -19,6 +20,8 @@ PARTS = {
     "cpu": sweep_rates.cpu,
     "solve_gpu": solve_times.gpu,
     "solve_cpu": solve_times.cpu,
+    "fields": field_rates.fields,
+    "sampling": field_rates.sampling,
     "command": whole_command.command,
     "start_up": whole_command.start_up,
 }

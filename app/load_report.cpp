@@ -1,0 +1,80 @@
+#include "load_report.hpp"
+
+#include <bit>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "rank_lines.hpp"
+#include "runtime/quantities.hpp"
+
+namespace halogrid::app {
+
+OptionSpec duration_option(std::vector<std::string> excluded) {
+  return {"duration", "DURATION", "Hold a steady load for this long, and verify all of it",
+          std::move(excluded)};
+}
+
+Attribute duration_attribute(Seconds duration) {
+  return {"duration", fmt::format("{}s", duration.count())};
+}
+
+Index default_count(const Executor& executor, Index wanted, Index bytes_each) {
+  const Index available =
+      std::ranges::min(executor.world.all_gather(executor.device.available_bytes()));
+  const auto fitting =
+      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(available / 2 / bytes_each)));
+  return std::clamp<Index>(fitting, 1, wanted);
+}
+
+LoadReport::LoadReport(const Context& context, const Rate& rate, const LoadResult& own)
+    : ranks_(context.ranks),
+      rate_(rate),
+      own_work_(static_cast<double>(own.repetitions) * rate.work_per_repetition),
+      results_(context.executor.world.all_gather(own)),
+      rates_(context.executor.world.all_gather(own.repetitions > 0 ? own_work_ / own.seconds : 0)),
+      repetitions_(column_of(results_, &LoadResult::repetitions)) {}
+
+Index LoadReport::least_repetitions() const {
+  return std::ranges::min(repetitions_, {},
+                          [](Index count) { return std::pair(count == 0, count); });
+}
+
+std::optional<std::string> LoadReport::failure() const {
+  std::vector<std::string> culprits;
+  for (std::size_t rank = 0; rank < results_.size(); ++rank) {
+    const LoadResult& result = results_[rank];
+    if (result.wrong_values == 0 && result.wrong_rounds == 0) continue;
+    culprits.push_back(fmt::format("{} at the end and {} bad checksums on rank {} ({})",
+                                   result.wrong_values, result.wrong_rounds, rank,
+                                   ranks_[rank].host));
+  }
+  if (culprits.empty()) return std::nullopt;
+  return fmt::format("wrong values: {}", fmt::join(culprits, ", "));
+}
+
+Report LoadReport::report(
+    const std::string& heading, const std::string& verified,
+    const std::function<std::string(const DeviceInfo&, double)>& remark) const {
+  const double seconds = std::ranges::max(column_of(results_, &LoadResult::seconds));
+  const std::string unit = fmt::format("{}/s", rate_.unit);
+  Report report;
+  report.failure = failure();
+  report.work = {own_work_, rate_.unit};
+  report.record.attributes = {{"status", report.failure ? "wrong_values" : "ok"},
+                              {"seconds", seconds}};
+  report.record.per_rank = {
+      {rate_.name, unit, rates_},
+      {"wrong_values", "elements", column_of(results_, &LoadResult::wrong_values)},
+      {"wrong_checksums", "rounds", column_of(results_, &LoadResult::wrong_rounds)}};
+  const std::string lines = rank_lines(ranks_, rates_, "rate", [&](std::size_t rank) {
+    const double rate = rates_[rank];
+    return fmt::format("{:.{}f} {}{}", rate, rate < 1 ? 4 : 1, unit,
+                       remark ? remark(ranks_[rank].device, rate) : "");
+  });
+  report.summary = fmt::format("{} in {}\n{}  {}\n", heading, format_duration(seconds), lines,
+                               report.failure.value_or(verified));
+  return report;
+}
+
+}  // namespace halogrid::app

@@ -1,0 +1,31 @@
+#include "rank_lines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+namespace halogrid::app {
+
+std::string rank_lines(const std::vector<RankInfo>& ranks, const std::vector<double>& values,
+                       std::string_view what,
+                       const std::function<std::string(std::size_t)>& describe) {
+  constexpr std::size_t most_listed = 16;
+  std::vector<std::size_t> listed(ranks.size());
+  std::iota(listed.begin(), listed.end(), 0);
+  std::string text;
+  if (listed.size() > most_listed) {
+    std::ranges::sort(listed, {},
+                      [&](std::size_t rank) { return std::fmax(values[rank], -HUGE_VAL); });
+    listed = {listed.front(), listed[listed.size() / 2], listed.back()};
+    text = fmt::format("  the ranks with the lowest, the median and the highest {}:\n", what);
+  }
+  for (const std::size_t rank : listed) {
+    text += fmt::format("  rank {} on {}, {}: {}\n", rank, ranks[rank].host,
+                        ranks[rank].device.name, describe(rank));
+  }
+  return text;
+}
+
+}  // namespace halogrid::app

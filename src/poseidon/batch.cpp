@@ -1,0 +1,161 @@
+#include "poseidon/batch.hpp"
+
+#include "device/scramble.hpp"
+#include "poseidon/work.hpp"
+#include "task/list_work.hpp"
+
+namespace halogrid::poseidon {
+
+Batch::Slot::Slot(Device& device, const Plan& plan, bool uploads)
+    : host_elements(device, uploads ? plan.partition_size * plan.settings.arity : 0, Memory::host),
+      elements(device, plan.partition_size * plan.settings.arity),
+      digests(device, plan.partition_size),
+      host_digests(device, plan.partition_size, Memory::host),
+      begun(device.new_event()),
+      hashed(device.new_event()),
+      tree_grown(device.new_event()),
+      downloaded(device.new_event()) {}
+
+Batch::Batch(const Executor& executor, const Plan& plan, Input input)
+    : executor_(executor),
+      plan_(plan),
+      input_(std::move(input)),
+      hasher_(executor.device, plan.settings.arity) {
+  if (const std::optional<Index> arity = plan.settings.tree_arity)
+    forest_.emplace(executor.device, tree_hasher_.emplace(executor.device, *arity),
+                    plan.own_forest());
+  while (std::ssize(slots_) < std::min(plan.partitions(), Plan::partitions_in_flight))
+    slots_.emplace_back(executor.device, plan, std::holds_alternative<ElementSource>(input_));
+}
+
+void Batch::run(const ElementSink& sink, const LoadObserver& observe) {
+  const Index partitions = plan_.partitions();
+  constexpr Index lag = Plan::partitions_in_flight - 1;
+  for (Index next = 0; next < partitions + lag; ++next) {
+    if (next < partitions) {
+      slot_of(next).hashes = plan_.partition(next);
+      start(slot_of(next));
+    }
+    if (next >= lag) {
+      finish(slot_of(next - lag), sink);
+      observe(result_.hashing.repetitions);
+    }
+  }
+  if (forest_ && tree_hasher_) finish_tree(*forest_, *tree_hasher_);
+}
+
+void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
+  if (slots_.empty()) return;
+  const Slot& slot = *std::ranges::max_element(
+      slots_, {}, [](const Slot& candidate) { return candidate.hashes.size(); });
+  const Index count = slot.hashes.size();
+  Word expected = 0;
+  for (Index i = 0; i < count; ++i) expected += slot.host_digests.data()[i].word_sum();
+
+  hasher_.checksum().take();
+  Load load(executor_.watchdog, hasher_.checksum());
+  LoadResult& total = result_.hashing;
+  load.run(
+      {.duration = duration}, executor_.device.info().is_gpu ? 16 : 1,
+      [&](Index repetitions) { observe(total.repetitions + repetitions * count); },
+      [&](Index repetitions) {
+        for (Index r = 0; r < repetitions; ++r)
+          hasher_.queue(slot.elements.data(), slot.digests.data(), count);
+      });
+  total.repetitions += load.repetitions() * count;
+  total.seconds += load.seconds();
+  total.wrong_rounds = load.wrong_rounds(expected);
+}
+
+Batch::Slot& Batch::slot_of(Index partition) {
+  return slots_[static_cast<std::size_t>(partition % Plan::partitions_in_flight)];
+}
+
+void Batch::supply(const Slot& slot) {
+  Device& device = executor_.device;
+  const Index first = slot.hashes.begin * hasher_.arity();
+  const Index count = slot.hashes.size() * hasher_.arity();
+  if (const auto* counting = std::get_if<Counting>(&input_)) {
+    const CountUp work{counting->offset + static_cast<std::uint64_t>(first), slot.elements.data()};
+    run_on_list(device, work, count, hasher_.checksum());
+    return;
+  }
+  std::get<ElementSource>(input_)(first,
+                                  {slot.host_elements.data(), static_cast<std::size_t>(count)});
+  device.copy({.to = slot.elements.data(),
+               .from = slot.host_elements.data(),
+               .bytes = count * size_of<Uint256>},
+              Stream::upload);
+  device.order(Stream::upload, Stream::main);
+}
+
+void Batch::start(const Slot& slot) {
+  Device& device = executor_.device;
+  supply(slot);
+  slot.begun->record(Stream::main);
+  hasher_.queue(slot.elements.data(), slot.digests.data(), slot.hashes.size());
+  slot.hashed->record(Stream::main);
+  device.order(Stream::main, Stream::download);
+  if (forest_) forest_->add(slot.digests.data(), slot.hashes.size());
+  slot.tree_grown->record(Stream::main);
+
+  device.copy({.to = slot.host_digests.data(),
+               .from = slot.digests.data(),
+               .bytes = slot.hashes.size() * size_of<Uint256>},
+              Stream::download);
+  slot.downloaded->record(Stream::download);
+}
+
+void Batch::finish(const Slot& slot, const ElementSink& sink) {
+  {
+    const Watchdog::Guard guard(executor_.watchdog, "the device");
+    slot.downloaded->wait();
+    slot.tree_grown->wait();
+  }
+  result_.hashing.repetitions += slot.hashes.size();
+  result_.hashing.seconds += slot.hashed->seconds_since(*slot.begun);
+  if (forest_) result_.tree_seconds += slot.tree_grown->seconds_since(*slot.hashed);
+  check_samples(slot);
+  if (sink) {
+    sink(slot.hashes.begin,
+         {slot.host_digests.data(), static_cast<std::size_t>(slot.hashes.size())});
+  }
+}
+
+/// The host has time for about this many while a GPU hashes a partition.
+void Batch::check_samples(const Slot& slot) {
+  const Index samples = std::min<Index>(slot.hashes.size(), 4);
+  const Index arity = hasher_.arity();
+  for (Index sample = 0; sample < samples; ++sample) {
+    const Range part = Range{0, slot.hashes.size()}.part(sample, samples);
+    const auto random = static_cast<Index>(seeded_bits(0, slot.hashes.begin + sample) >> 1U);
+    const Index chosen = part.begin + random % part.size();
+
+    std::vector<Uint256> elements(static_cast<std::size_t>(arity));
+    if (const auto* counting = std::get_if<Counting>(&input_)) {
+      const auto first = static_cast<std::uint64_t>((slot.hashes.begin + chosen) * arity);
+      for (Index i = 0; i < arity; ++i) CountUp{counting->offset + first, elements.data()}(i);
+    } else {
+      std::copy_n(slot.host_elements.data() + chosen * arity, arity, elements.begin());
+    }
+    if (hasher_.on_host(elements.data()) != slot.host_digests.data()[chosen])
+      ++result_.hashing.wrong_values;
+  }
+  result_.checked += samples;
+}
+
+void Batch::finish_tree(Forest& forest, const Hasher& hasher) {
+  const auto timed_roots = [&](Forest& trees) {
+    const Stopwatch stopwatch;
+    const Watchdog::Guard guard(executor_.watchdog, "the device");
+    std::vector<Uint256> roots = trees.roots();
+    result_.tree_seconds += stopwatch.seconds();
+    return roots;
+  };
+  const std::vector<Uint256> subtrees = executor_.world.concatenate(timed_roots(forest));
+  Forest crown(executor_.device, hasher, plan_.crown());
+  crown.add(subtrees.data(), std::ssize(subtrees));
+  result_.root = timed_roots(crown).front();
+}
+
+}  // namespace halogrid::poseidon

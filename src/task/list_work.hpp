@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include "runtime/threads.hpp"
+#include "task/checksum.hpp"
+
+// For heavy arithmetic on the entries of a list. `work(i)` does that of one, and returns a word for
+// a checksum.
+
+namespace halogrid {
+
+namespace cuda {
+/// Defined in list_work.cuh.
+template <class Work>
+void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum,
+                 Index repetitions);
+}  // namespace cuda
+
+/// Queues the work on the main stream. A GPU's thread makes all repetitions of an entry in a row.
+template <class Work>
+void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum,
+                 Index repetitions = 1) {
+  if (count == 0) return;
+  if constexpr (with_cuda) {
+    if (device.info().is_gpu) return cuda::run_on_list(device, work, count, sum, repetitions);
+  }
+  const auto run_share = [&](Range share) {
+    std::uint64_t part = 0;
+    for (Index i = share.begin; i < share.end; ++i) part += work(i);
+    std::atomic_ref(*sum.slots()) += part;
+  };
+  constexpr Index least_share = 16;
+  for (Index r = 0; r < repetitions; ++r)
+    share_out(count, device.info().units, run_share, least_share);
+}
+
+}  // namespace halogrid

@@ -1,0 +1,85 @@
+#include "telemetry/recording.hpp"
+
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+namespace halogrid {
+namespace {
+
+std::int64_t joined(std::int64_t reasons, std::int64_t others) {
+  return reasons < 0 || others < 0 ? std::max(reasons, others) : reasons | others;
+}
+
+}  // namespace
+
+void Trace::add(const Sample& sample) {
+  if (added_ == 0) summary_.start_celsius = sample.celsius;
+  summary_.seconds = sample.seconds;
+  summary_.peak_celsius = std::fmax(summary_.peak_celsius, sample.celsius);
+  summary_.throttle_reasons = joined(summary_.throttle_reasons, sample.throttle_reasons);
+  integrate(sample);
+  keep(sample);
+}
+
+void Trace::integrate(const Sample& sample) {
+  if (!std::isnan(sample.watts)) {
+    powered_joules_ += std::isnan(powered_.watts) ? sample.watts * sample.seconds
+                                                  : (powered_.watts + sample.watts) / 2 *
+                                                        (sample.seconds - powered_.seconds);
+    powered_ = sample;
+  }
+  summary_.joules = powered_joules_ + powered_.watts * (sample.seconds - powered_.seconds);
+}
+
+void Trace::keep(Sample sample) {
+  // The last sample stays only if it falls on the stride.
+  if (added_ > 0 && (added_ - 1) % stride_ != 0) {
+    sample.throttle_reasons = joined(sample.throttle_reasons, samples_.back().throttle_reasons);
+    samples_.pop_back();
+  }
+  samples_.push_back(sample);
+  ++added_;
+  if (std::ssize(samples_) <= most_samples || (added_ - 1) % stride_ != 0) return;
+
+  for (std::size_t i = 2; i < samples_.size(); i += 2) {
+    const std::int64_t dropped = samples_[i - 1].throttle_reasons;
+    samples_[i / 2] = samples_[i];
+    samples_[i / 2].throttle_reasons = joined(samples_[i].throttle_reasons, dropped);
+  }
+  samples_.resize(most_samples / 2 + 1);
+  stride_ *= 2;
+}
+
+Recording::Recording(const Sensors& sensors)
+    : sensors_(sensors), first_counter_(sensors.energy_counter()) {
+  add_sample();
+  thread_ = std::jthread([this](const std::stop_token& stop) { sample_until(stop); });
+}
+
+Trace Recording::finish() {
+  thread_.request_stop();
+  thread_.join();
+  add_sample();
+  trace_.set_counter_joules(sensors_.energy_counter() - first_counter_);
+  return std::move(trace_);
+}
+
+void Recording::add_sample() {
+  const double seconds = stopwatch_.seconds();
+  Sample sample = sensors_.sample();
+  sample.seconds = seconds;
+  trace_.add(sample);
+}
+
+void Recording::sample_until(const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds interval{50};
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); }))
+    add_sample();
+}
+
+}  // namespace halogrid

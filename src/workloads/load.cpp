@@ -1,0 +1,33 @@
+#include "workloads/load.hpp"
+
+namespace halogrid {
+
+void Load::run(const LoadLength& length, Index round_repetitions, const LoadObserver& observe,
+               const std::function<void(Index)>& queue, const std::function<void()>& prepare) {
+  const Stopwatch whole;
+  do {
+    const Index count = length.duration
+                            ? round_repetitions
+                            : std::min(round_repetitions, length.repetitions - repetitions_);
+    if (prepare) prepare();
+    const Stopwatch round;
+    queue(count);
+    const Watchdog::Guard guard(watchdog_, "the device");
+    ++rounds_[{count, static_cast<std::uint32_t>(checksum_.take())}];
+    seconds_ += round.seconds();
+    repetitions_ += count;
+    observe(repetitions_);
+  } while (length.duration ? whole.seconds() < length.duration->count()
+                           : repetitions_ < length.repetitions);
+}
+
+Index Load::wrong_rounds(std::uint32_t expected) const {
+  Index wrong = 0;
+  for (const auto& [outcome, count] : rounds_) {
+    const auto& [repetitions, checksum] = outcome;
+    if (checksum != static_cast<std::uint32_t>(repetitions) * expected) wrong += count;
+  }
+  return wrong;
+}
+
+}  // namespace halogrid

@@ -1,0 +1,113 @@
+// The workloads' checks, on results that are spoilt as a faulty device would spoil them.
+
+#include <gtest/gtest.h>
+
+#include "device/cpu_device.hpp"
+#include "device/cuda_device.hpp"
+#include "workloads/axpby_kernels.hpp"
+#include "workloads/fieldmul.hpp"
+
+namespace halogrid {
+namespace {
+
+class Faults : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cpu") {
+      device = cpu::open_device(2, 1);
+      kernels = cpu::axpby_kernels<float>(*device);
+      return;
+    }
+    if constexpr (with_cuda) {
+      if (const std::vector<DeviceInfo> gpus = cuda::visible_gpus(); !gpus.empty()) {
+        device = cuda::open_device(gpus.front(), 1);
+        kernels = cuda::axpby_kernels<float>(*device);
+        return;
+      }
+    }
+    GTEST_SKIP() << "no GPU";
+  }
+
+  void flip_lowest_bit(void* value) const {
+    std::byte byte{};
+    device->copy({.to = &byte, .from = value, .bytes = 1}, Stream::main);
+    device->synchronize(Stream::main);
+    byte ^= std::byte{1};
+    device->copy({.to = value, .from = &byte, .bytes = 1}, Stream::main);
+    device->synchronize(Stream::main);
+  }
+
+  /// Makes two repetitions, and calls `spoil(vectors, repetitions_made)` around them. Returns the
+  /// number of wrong elements, and whether the checksum is right.
+  std::pair<std::uint64_t, bool> check_axpby(float last_beta, const auto& spoil) const {
+    constexpr Index size = 10'007;
+    const Buffer<float> x(*device, size);
+    const Buffer<float> y(*device, size);
+    const Buffer<Scalars<float>> scalars(*device, 2, Memory::host);
+    const Buffer<Findings> findings(*device, 1, Memory::host);
+    const AxpbyVectors<float> vectors{
+        .x = x.data(), .y = y.data(), .size = size, .first = 5, .seed = 1};
+    scalars.data()[0] = {0, 1};
+    scalars.data()[1] = {0.5F, last_beta};
+    Checksum checksum(*device);
+    kernels->fill(vectors);
+    for (int repetition = 0; repetition < 2; ++repetition) {
+      spoil(vectors, repetition);
+      kernels->apply(vectors, {scalars.data() + repetition, 1}, checksum);
+    }
+    spoil(vectors, 2);
+    kernels->check(vectors, scalars.data(), 2, findings.data());
+    const std::uint64_t found = checksum.take();
+    return {findings.data()->wrong, static_cast<Word>(found - findings.data()->checksum) == 0};
+  }
+
+  std::unique_ptr<Device> device;
+  std::unique_ptr<AxpbyKernels<float>> kernels;
+  Watchdog watchdog{Seconds(600), [](const std::string& message) { FAIL() << message; }};
+};
+
+TEST_P(Faults, AxpbyFindsSingleWrongBitsAtTheEnd) {
+  const auto spoil = [&](const AxpbyVectors<float>& vectors, int repetitions_made) {
+    if (repetitions_made < 2) return;
+    for (const Index i : {0, 4096, 10'006}) flip_lowest_bit(vectors.y + i);
+    flip_lowest_bit(vectors.x + 77);
+  };
+  EXPECT_EQ(check_axpby(-0.75F, spoil), std::pair(std::uint64_t{4}, true));
+}
+
+TEST_P(Faults, AxpbyFindsAWrongBitThatHasFaded) {
+  for (const Index i : {0, 10'006}) {
+    const auto spoil = [&](const AxpbyVectors<float>& vectors, int repetitions_made) {
+      if (repetitions_made == 0) flip_lowest_bit(vectors.y + i);
+    };
+    EXPECT_EQ(check_axpby(0, spoil), std::pair(std::uint64_t{0}, false));
+  }
+}
+
+TEST_P(Faults, FieldmulFindsWrongProductsAtTheEnd) {
+  Fieldmul<Bn254> fieldmul(*device, watchdog, {5, 1006});
+  fieldmul.fill(1);
+  fieldmul.run({.repetitions = 1, .duration = {}}, [](Index /*repetitions*/) {});
+  EXPECT_EQ(fieldmul.verify().wrong_values, 0);
+  flip_lowest_bit(fieldmul.vectors().product);
+  flip_lowest_bit(&fieldmul.vectors().product[1000].words.back());
+  EXPECT_EQ(fieldmul.verify().wrong_values, 2);
+}
+
+TEST_P(Faults, FieldmulFindsAWrongRoundThatWasOverwritten) {
+  Fieldmul<Bls12381> fieldmul(*device, watchdog, {0, 3});
+  fieldmul.fill(1);
+  int rounds = 0;
+  fieldmul.run({.repetitions = 200'000, .duration = {}}, [&](Index /*repetitions*/) {
+    if (++rounds <= 2) flip_lowest_bit(fieldmul.vectors().a + 2);
+  });
+  const LoadResult result = fieldmul.verify();
+  EXPECT_EQ(result.wrong_values, 0);
+  EXPECT_EQ(result.wrong_rounds, 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Faults, testing::Values("cpu", "gpu"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace halogrid
