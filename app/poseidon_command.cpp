@@ -23,7 +23,8 @@ class PoseidonWorkload final : public Workload {
         offset_(options.get("offset", parse_count).value_or(0)),
         duration_(options.get("duration", parse_duration)),
         settings_{.arity = arity_option(options, "arity").value_or(11),
-                  .tree_arity = arity_option(options, "tree-arity")} {}
+                  .tree_arity = arity_option(options, "tree-arity"),
+                  .uploads = input_.has_value()} {}
 
   Preparation prepare(const Context& context) override {
     const Executor& executor = context.executor;

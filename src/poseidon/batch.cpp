@@ -6,8 +6,9 @@
 
 namespace halogrid::poseidon {
 
-Batch::Slot::Slot(Device& device, const Plan& plan, bool uploads)
-    : host_elements(device, uploads ? plan.partition_size * plan.settings.arity : 0, Memory::host),
+Batch::Slot::Slot(Device& device, const Plan& plan)
+    : host_elements(device, plan.settings.uploads ? plan.partition_size * plan.settings.arity : 0,
+                    Memory::host),
       elements(device, plan.partition_size * plan.settings.arity),
       digests(device, plan.partition_size),
       host_digests(device, plan.partition_size, Memory::host),
@@ -25,7 +26,7 @@ Batch::Batch(const Executor& executor, const Plan& plan, Input input)
     forest_.emplace(executor.device, tree_hasher_.emplace(executor.device, *arity),
                     plan.own_forest());
   while (std::ssize(slots_) < std::min(plan.partitions(), Plan::partitions_in_flight))
-    slots_.emplace_back(executor.device, plan, std::holds_alternative<ElementSource>(input_));
+    slots_.emplace_back(executor.device, plan);
 }
 
 void Batch::run(const ElementSink& sink, const LoadObserver& observe) {
@@ -56,7 +57,7 @@ void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
   Load load(executor_.watchdog, hasher_.checksum());
   LoadResult& total = result_.hashing;
   load.run(
-      {.duration = duration}, executor_.device.info().is_gpu ? 16 : 1,
+      {.duration = duration}, executor_.device.info().is_gpu ? 8 : 1,
       [&](Index repetitions) { observe(total.repetitions + repetitions * count); },
       [&](Index repetitions) {
         for (Index r = 0; r < repetitions; ++r)

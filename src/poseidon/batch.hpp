@@ -44,7 +44,7 @@ class Batch {
  private:
   /// What a partition needs on its way.
   struct Slot {
-    Slot(Device& device, const Plan& plan, bool uploads);
+    Slot(Device& device, const Plan& plan);
 
     Range hashes;
     Buffer<Uint256> host_elements;

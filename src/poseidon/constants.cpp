@@ -1,6 +1,7 @@
 #include "poseidon/constants.hpp"
 
 #include <bitset>
+#include <utility>
 
 namespace halogrid::poseidon {
 namespace {
@@ -87,6 +88,23 @@ FixedFactor fixed_factor(Scalar factor) {
   return fixed;
 }
 
+/// Moves the constants that a partial round does not raise to a power on into the next round.
+void fold_forward(Instance instance, std::vector<Scalar>& constants) {
+  const std::size_t width = instance.width();
+  const std::uint64_t whole = instance.common_denominator();
+  const Scalar inverse = Scalar::of(whole).inverse();
+  for (std::size_t round = 0; round < instance.rounds(); ++round) {
+    if (instance.is_full(round)) continue;
+    for (std::size_t column = 1; column < width; ++column) {
+      const Scalar moved = std::exchange(constants[round * width + column], {}) * inverse;
+      for (std::size_t row = 0; row < width; ++row) {
+        Scalar& next = constants[(round + 1) * width + row];
+        next = next + moved * Scalar::of(whole / instance.denominator(row, column));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Scalar> round_constants(Instance instance) {
@@ -99,17 +117,17 @@ std::vector<Scalar> round_constants(Instance instance) {
 Constants::Constants(Instance instance) {
   std::vector<Scalar> plain = round_constants(instance);
   plain.front() = plain.front() + Scalar::of(instance.domain_tag());
-  plain.resize(plain.size() + instance.width());
-  const auto add_row = [&](Scalar scale) {
+  fold_forward(instance, plain);
+  const auto add_row = [&](Scalar first_scale, Scalar other_scale) {
     for (std::size_t i = 0; i < instance.width(); ++i)
-      added.push_back((plain[added.size()] * scale).value);
+      added.push_back((plain[added.size()] * (i == 0 ? first_scale : other_scale)).value);
   };
 
   const Scale lost_in_power = Scale::of(weight_of_word(4 * Uint256::size));
   const Scale gained_in_mixing = Scale::of(Scalar::of(instance.common_denominator()));
   const Scale lost_in_mixing = Scale::of(weight_of_word(instance.mixing_words()));
   Scale scale{Scalar::of(1), Scalar::of(1)};
-  add_row(scale.value);
+  add_row(scale.value, scale.value);
   for (std::size_t round = 0; round < instance.rounds(); ++round) {
     const Scale gained_in_power = scale * scale * scale * scale / lost_in_power;
     if (instance.is_full(round)) {
@@ -117,9 +135,9 @@ Constants::Constants(Instance instance) {
     } else {
       factors.push_back(fixed_factor(gained_in_power.inverse));
     }
-    scale = scale * gained_in_mixing;
-    add_row(scale.value);
-    scale = scale / lost_in_mixing;
+    const Scale unreduced = scale * gained_in_mixing;
+    scale = unreduced / lost_in_mixing;
+    if (round + 1 < instance.rounds()) add_row(unreduced.value, scale.value);
   }
   factors.push_back(fixed_factor(scale.inverse));
 }

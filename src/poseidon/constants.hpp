@@ -24,7 +24,8 @@ struct Constants {
 
   [[nodiscard]] ConstantsView view() const { return {added.data(), factors.data()}; }
 
-  /// A row before each round and a row of zeros after the last. The first has the domain tag too.
+  /// A row for each round. The first has the domain tag too.
+  /// A partial round has a constant for element 0 alone, which takes it in the mixing before.
   std::vector<Uint256> added;
   /// One for each partial round, which brings its power back to the scale of the other elements,
   /// and one that takes the scale out of the digest.

@@ -2,79 +2,111 @@
 
 #include <utility>
 
-#include "poseidon/instance.hpp"
-
-// Times its common denominator, the mixing matrix has small integer entries. A product with one
-// takes 8 multiplications of words, where one with a field element takes 64.
+#include "poseidon/cauchy_terms.hpp"
 
 namespace halogrid::poseidon {
 
 template <std::size_t Arity>
 using State = std::array<Uint256, Arity + 1>;
 
-/// Some adjacent entries of a row of that matrix: `factor` times `entries`.
-template <std::size_t Count>
-struct RowPart {
-  Word factor;
-  Words<Count> entries;
-};
-
-/// Fails to compile if a number does not fit its word.
-template <std::size_t Count>
-consteval RowPart<Count> row_part(Instance instance, std::size_t row, std::size_t first_column) {
-  const auto word = [](std::uint64_t number) {
-    if (number >> word_bits != 0) throw std::overflow_error("more than a word");
-    return static_cast<Word>(number);
-  };
-  // A whole row needs no factor.
-  std::uint64_t multiple = Count == instance.width() ? instance.common_denominator() : 1;
-  for (std::size_t i = 0; i < Count; ++i)
-    multiple = common_multiple(multiple, instance.denominator(row, first_column + i));
-  RowPart<Count> part{word(instance.common_denominator() / multiple), {}};
-  for (std::size_t i = 0; i < Count; ++i)
-    part.entries[i] = word(multiple / instance.denominator(row, first_column + i));
-  return part;
+/// Calls `visit` with 0, 1, ... as constants.
+template <class Visit, std::size_t... Number>
+HALOGRID_HOST_DEVICE void for_each_constant(std::index_sequence<Number...> /*numbers*/,
+                                            const Visit& visit) {
+  (visit(std::integral_constant<std::size_t, Number>{}), ...);
 }
 
-template <std::size_t Size, std::size_t Count>
-HALOGRID_HOST_DEVICE void add_terms(ProductSum<Size>& sum, const Words<Count>& entries,
-                                    const Uint256* elements) {
-  HALOGRID_UNROLL
-  for (std::size_t i = 0; i < Count; ++i) sum.add(elements[i].words, entries[i]);
-}
-
-template <std::size_t Size, std::size_t Count>
-HALOGRID_HOST_DEVICE void add_part(ProductSum<Size>& sum, const RowPart<Count>& part,
-                                   const Uint256* elements) {
-  ProductSum<Uint256::size + 1> terms;
-  add_terms(terms, part.entries, elements);
-  sum.add(terms.total(), part.factor);
-}
-
-template <std::size_t Arity, std::size_t Row>
-HALOGRID_HOST_DEVICE Uint256 mixed_row(const State<Arity>& state, const Uint256& constant) {
-  constexpr Instance instance{Arity};
-  constexpr std::size_t width = instance.width();
-  ProductSum<Uint256::size + instance.mixing_words()> sum(constant);
-  if constexpr (instance.common_denominator() / instance.denominator(0, 0) >> word_bits == 0) {
-    constexpr auto whole = row_part<width>(instance, Row, 0);
-    add_terms(sum, whole.entries, state.data());
-  } else {
-    // The entries are too long for a word, but half a row has a large common factor.
-    constexpr auto left = row_part<width / 2>(instance, Row, 0);
-    constexpr auto right = row_part<width - width / 2>(instance, Row, width / 2);
-    add_part(sum, left, state.data());
-    add_part(sum, right, state.data() + width / 2);
+/// Multiplies by the mixing matrix times its common denominator, adds a constant to element 0, and
+/// divides by 2^(32 `mixing_words`). Elements may exceed the prime by 2^-12 of it, before and
+/// after.
+template <std::size_t Arity>
+class Mixing {
+ public:
+  HALOGRID_HOST_DEVICE static State<Arity> apply(const State<Arity>& state,
+                                                 const Uint256& constant) {
+    // In a smaller matrix, pairing costs more additions than it saves products.
+    if constexpr (width == 12) {
+      return in_pairs(state, constant);
+    } else {
+      State<Arity> mixed;
+      for_each_constant(std::make_index_sequence<width>{}, [&](auto number) {
+        constexpr std::size_t row = decltype(number)::value;
+        mixed[row] = one_row<row>(state, row == 0 ? Sum(constant.words) : Sum());
+      });
+      return mixed;
+    }
   }
-  return sum.template reduce<Prime>();
-}
 
-/// The integer matrix times `state`, plus `constants`, over 2^(32 `mixing_words`). The results may
-/// exceed the prime by 2^-12 of it.
-template <std::size_t Arity, std::size_t... Row>
-HALOGRID_HOST_DEVICE State<Arity> mixed(const State<Arity>& state, const Uint256* constants,
-                                        std::index_sequence<Row...> /*rows*/) {
-  return {mixed_row<Arity, Row>(state, constants[Row])...};
-}
+  /// Element 1 of that.
+  HALOGRID_HOST_DEVICE static Uint256 digest(const State<Arity>& state) {
+    return one_row<1>(state, {});
+  }
+
+ private:
+  static constexpr std::size_t width = Instance{Arity}.width();
+  static constexpr std::size_t pairs = width / 2;
+  static constexpr std::size_t sum_words = Uint256::size + Instance{Arity}.mixing_words();
+  using Sum = ProductSum<sum_words>;
+
+  template <std::size_t Row>
+  HALOGRID_HOST_DEVICE static Uint256 one_row(const State<Arity>& state, Sum sum) {
+    add_terms<Arity, Terms{Row + width, 1, width}>(sum, state.data());
+    return sum.template reduce<Prime>();
+  }
+
+  /// Two rows and two columns take three products in place of four, as in Karatsuba's method:
+  ///     x / n + y / (n + 1)       = (x + y) / (n + 1) + x / (n (n + 1))
+  ///     x / (n + 1) + y / (n + 2) = (x + y) / (n + 1) - y / ((n + 1) (n + 2))
+  HALOGRID_HOST_DEVICE static State<Arity> in_pairs(const State<Arity>& state,
+                                                    const Uint256& constant) {
+    // All of these come first, so that the sums need no registers later.
+    const std::array<Words<sum_words>, pairs> shared = shared_parts(state);
+    std::array<std::array<Uint256, pairs>, 2> signed_elements;
+    HALOGRID_UNROLL
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      signed_elements[0][pair] = state[2 * pair];
+      signed_elements[1][pair] = twice_the_prime_less(state[2 * pair + 1]);
+    }
+    State<Arity> mixed;
+    for_each_constant(std::make_index_sequence<width>{}, [&](auto number) {
+      constexpr std::size_t row = decltype(number)::value;
+      Sum sum(shared[row / 2]);
+      if constexpr (row == 0) sum.add(constant.words, 1);
+      add_terms<Arity, Terms{row + width, 2, pairs, true}>(sum, signed_elements[row % 2].data());
+      mixed[row] = sum.template reduce<Prime>();
+    });
+    return mixed;
+  }
+
+  HALOGRID_HOST_DEVICE static auto shared_parts(const State<Arity>& state) {
+    std::array<Uint256, pairs> sums;
+    HALOGRID_UNROLL
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      CarryChain chain;
+      sums[pair] = wrapping_sum(state[2 * pair], state[2 * pair + 1], chain);
+    }
+    std::array<Words<sum_words>, pairs> parts;
+    for_each_constant(std::make_index_sequence<pairs>{}, [&](auto number) {
+      constexpr std::size_t pair = decltype(number)::value;
+      Sum sum;
+      add_terms<Arity, Terms{2 * pair + width + 1, 2, pairs}>(sum, sums.data());
+      parts[pair] = sum.total();
+    });
+    return parts;
+  }
+
+  HALOGRID_HOST_DEVICE static Uint256 twice_the_prime_less(Uint256 number) {
+    constexpr Uint256 prime = Prime::value;
+    Uint256 doubled_plus_one;
+    HALOGRID_UNROLL
+    for (std::size_t i = 0; i < Uint256::size; ++i) {
+      doubled_plus_one.words[i] =
+          prime.words[i] << 1U | (i == 0 ? 1 : prime.words[i - 1] >> (word_bits - 1));
+      number.words[i] = ~number.words[i];
+    }
+    CarryChain chain;
+    return wrapping_sum(number, doubled_plus_one, chain);
+  }
+};
 
 }  // namespace halogrid::poseidon

@@ -18,8 +18,9 @@ Plan::Plan(const Settings& wanted, int rank, int ranks, const DeviceInfo& device
   const Range subtrees = Range{0, settings.hashes / subtree_leaves}.part(rank, ranks);
   own = {subtrees.begin * subtree_leaves, subtrees.end * subtree_leaves};
 
-  // A multiprocessor holds 256, 384 or 512 of the kernels' threads, so its last wave is full.
-  const Index hashes_per_unit = device.is_gpu ? 1536 : 256;
+  // Whole waves of the kernels' threads. Pinning host memory is slow, so uploads come in fewer.
+  const Index hashes_per_gpu_unit = settings.uploads && settings.arity >= 8 ? 768 : 3072;
+  const Index hashes_per_unit = device.is_gpu ? hashes_per_gpu_unit : 256;
   partition_size = std::clamp<Index>(own.size(), 1, device.units * hashes_per_unit);
   while (partition_size > hashes_per_unit && device_bytes() > available_bytes) partition_size /= 2;
 }

@@ -11,6 +11,8 @@ struct Settings {
   /// Of all ranks together.
   Index hashes = 0;
   std::optional<Index> tree_arity;
+  /// Whether the elements come through host memory.
+  bool uploads = false;
 };
 
 /// The largest power of `base` that is at most `limit`, or 1.

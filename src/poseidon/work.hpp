@@ -9,6 +9,13 @@ namespace halogrid::poseidon {
 
 template <std::size_t Arity>
 struct Hash {
+  /// As measured on an H100: more would spill too many registers.
+  static constexpr int resident_blocks = [] {
+    if (Arity == 2) return 6;
+    if (Arity == 4) return 4;
+    return Arity == 8 ? 3 : 2;
+  }();
+
   ConstantsView constants;
   const Uint256* elements;
   Uint256* digests;

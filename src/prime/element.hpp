@@ -51,7 +51,7 @@ struct Element {
             .template total<size - guard_words>();
     const Uint256 quotient = bits_from<guard_words * word_bits + 255 - Prime::bits>(estimate);
     Uint256 rest{
-        product_of<size>(negated_prime(), quotient, ProductSum<size>(bits_from<0>(product)))
+        product_of<size>(negated_prime(), quotient, ProductSum<size>(bits_from<0>(product).words))
             .total()};
     HALOGRID_UNROLL
     for (int i = 0; i < Prime::corrections; ++i) rest = lowered(rest);

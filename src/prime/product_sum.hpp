@@ -9,16 +9,19 @@ namespace halogrid {
 /// A sum of long numbers times single words, modulo 2^(32 Size).
 ///
 /// A product of two words fills a pair of words. The pairs at even and at odd positions are kept
-/// in two lanes, where they do not overlap, so each product takes one instruction. What is carried
-/// out of a run of pairs is counted apart. Positions must be constants once loops are unrolled.
+/// in two lanes, where they do not overlap, so each product takes one instruction. What a run of
+/// pairs carries into a pair that is in use is counted apart. Positions must be constants once
+/// loops are unrolled.
 template <std::size_t Size>
 class ProductSum {
  public:
   ProductSum() = default;
 
-  HALOGRID_HOST_DEVICE explicit ProductSum(const Uint256& start) : ends_{Uint256::size, 0} {
+  template <std::size_t Length>
+    requires(Length % 2 == 0)
+  HALOGRID_HOST_DEVICE explicit ProductSum(const Words<Length>& start) : ends_{Length, 0} {
     HALOGRID_UNROLL
-    for (std::size_t i = 0; i < Uint256::size; ++i) lanes_[0][i] = start.words[i];
+    for (std::size_t i = 0; i < Length; ++i) lanes_[0][i] = start[i];
   }
 
   /// Adds `factor` times `number`, moved up by `shift` words, but not its words before `first`.
@@ -59,8 +62,7 @@ class ProductSum {
     return Uint256{total<steps>()};
   }
 
- private:
-  /// Adds the multiple of the prime that makes a word 0.
+  /// A step of that: adds the multiple of the prime that makes a word 0.
   template <class Prime>
   HALOGRID_HOST_DEVICE void cancel(std::size_t position) {
     CarryChain merge;
@@ -70,13 +72,10 @@ class ProductSum {
         Prime::negated_inverse == ~Word{0} ? negated(word) : word * Prime::negated_inverse;
     const auto add_term = [factor](CarryChain& chain, std::size_t i, Word& low, Word& high) {
       constexpr Uint256 prime = Prime::value;
-      // The multiplier is the busiest unit, and these two need none.
+      // The multiplier is the busiest unit, and a 1 needs none.
       if (prime.words[i] == 1) {
         low = chain.add(low, factor);
         high = chain.add(high, 0);
-      } else if (prime.words[i] == ~Word{0}) {
-        low = chain.add(low, -factor);
-        high = chain.add(high, std::min(factor - 1, factor));
       } else {
         chain.add_product(prime.words[i], factor, low, high);
       }
@@ -85,6 +84,7 @@ class ProductSum {
     add_run<Uint256::size>({}, position, 0, add_term);
   }
 
+ private:
   /// Adds the terms `first`, `first + 2`, ... of a number.
   template <std::size_t Length, class AddTerm>
   HALOGRID_HOST_DEVICE void add_run(CarryChain chain, std::size_t shift, std::size_t first,
@@ -97,10 +97,14 @@ class ProductSum {
       add_term(chain, i, lanes_[lane][shift + i], lanes_[lane][shift + i + 1]);
       end = shift + i + 2;
     }
-    // A pair that was empty has room for a product and a carry.
     if (end > ends_[lane]) {
+      // The last pair held at most a few carries, so it had room.
       ends_[lane] = end;
-    } else if (end > 0 && end < Size) {
+    } else if (end == 0 || end >= Size) {
+      return;
+    } else if (end == ends_[lane]) {
+      lanes_[lane][end] = chain.add(lanes_[lane][end], 0);
+    } else {
       carries_[end] = chain.add(carries_[end], 0);
       first_carry_ = std::min(first_carry_, end);
     }
@@ -108,7 +112,7 @@ class ProductSum {
 
   std::array<Words<Size + 1>, 2> lanes_{};
   Words<Size> carries_{};
-  /// The lanes are empty from here on.
+  /// From here on, the lanes hold only carries.
   std::array<std::size_t, 2> ends_{};
   std::size_t first_carry_ = Size;
 };
@@ -120,23 +124,6 @@ HALOGRID_HOST_DEVICE ProductSum<Size> product_of(const Uint256& one, const Uint2
   HALOGRID_UNROLL
   for (std::size_t i = 0; i < Uint256::size; ++i)
     sum.add(one.words, other.words[i], i, First - std::min(i, First));
-  return sum;
-}
-
-/// Of a number below 2^255, with 36 products in place of 64.
-HALOGRID_HOST_DEVICE ProductSum<2 * Uint256::size> square_of(const Uint256& number) {
-  const Words<Uint256::size>& words = number.words;
-  ProductSum<2 * Uint256::size> sum;
-  HALOGRID_UNROLL
-  for (std::size_t i = 0; i < Uint256::size; ++i) {
-    // Word i, and twice the words above it.
-    Words<Uint256::size> row = words;
-    HALOGRID_UNROLL
-    for (std::size_t j = 1; j < Uint256::size; ++j) {
-      if (j > i) row[j] = words[j] << 1U | (j > i + 1 ? words[j - 1] >> (word_bits - 1) : 0);
-    }
-    sum.add(row, words[i], i, i);
-  }
   return sum;
 }
 

@@ -6,24 +6,22 @@
 #include "task/checksum.hpp"
 
 // For heavy arithmetic on the entries of a list. `work(i)` does that of one, and returns a word for
-// a checksum.
+// a checksum. Any `Work::resident_blocks` says how many blocks a multiprocessor must hold.
 
 namespace halogrid {
 
 namespace cuda {
 /// Defined in list_work.cuh.
 template <class Work>
-void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum,
-                 Index repetitions);
+void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum);
 }  // namespace cuda
 
-/// Queues the work on the main stream. A GPU's thread makes all repetitions of an entry in a row.
+/// Queues the work on the main stream.
 template <class Work>
-void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum,
-                 Index repetitions = 1) {
+void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum) {
   if (count == 0) return;
   if constexpr (with_cuda) {
-    if (device.info().is_gpu) return cuda::run_on_list(device, work, count, sum, repetitions);
+    if (device.info().is_gpu) return cuda::run_on_list(device, work, count, sum);
   }
   const auto run_share = [&](Range share) {
     std::uint64_t part = 0;
@@ -31,8 +29,7 @@ void run_on_list(const Device& device, const Work& work, Index count, const Chec
     std::atomic_ref(*sum.slots()) += part;
   };
   constexpr Index least_share = 16;
-  for (Index r = 0; r < repetitions; ++r)
-    share_out(count, device.info().units, run_share, least_share);
+  share_out(count, device.info().units, run_share, least_share);
 }
 
 }  // namespace halogrid

@@ -74,7 +74,8 @@ void Recording::add_sample() {
 }
 
 void Recording::sample_until(const std::stop_token& stop) {
-  constexpr std::chrono::milliseconds interval{50};
+  // The sensors move no faster, and each sample holds up the launches of kernels a little.
+  constexpr std::chrono::milliseconds interval{100};
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any sleeper;

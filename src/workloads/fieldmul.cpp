@@ -82,14 +82,15 @@ void Fieldmul<Prime>::save(const Uint256* vector, const ElementSink& sink) const
 
 template <class Prime>
 void Fieldmul<Prime>::multiply(Index repetitions) const {
-  // There a pass takes less time than a launch.
-  if (fits_into_cache()) {
-    run_on_list(device_, fieldmul::Multiply<Prime, true>{vectors_}, own_.size(), checksum_,
-                repetitions);
-    return;
+  if (own_.empty()) return;
+  const fieldmul::Multiply<Prime> once{vectors_};
+  if constexpr (with_cuda) {
+    if (device_.info().is_gpu && fits_into_cache()) {
+      return cuda::run_on_list(device_, fieldmul::MultiplyInCache<Prime>{once, repetitions},
+                               own_.size(), checksum_);
+    }
   }
-  for (Index r = 0; r < repetitions; ++r)
-    run_on_list(device_, fieldmul::Multiply<Prime, false>{vectors_}, own_.size(), checksum_);
+  for (Index r = 0; r < repetitions; ++r) run_on_list(device_, once, own_.size(), checksum_);
 }
 
 template <class Prime>

@@ -2,11 +2,8 @@
 
 #include "device/scramble.hpp"
 #include "prime/element.hpp"
+#include "prime/montgomery.hpp"
 #include "runtime/index.hpp"
-
-#ifdef __CUDACC__
-#include "device/cuda_primitives.cuh"
-#endif
 
 // See task/list_work.hpp.
 
@@ -38,30 +35,30 @@ struct Fill {
   }
 };
 
-/// `InCache` is for vectors that a GPU repeats within one launch. It then loads and stores past
-/// the registers and the multiprocessor's own cache.
-template <class Prime, bool InCache>
+template <class Prime>
 struct Multiply {
   Vectors vectors;
 
   HALOGRID_HOST_DEVICE Word operator()(Index i) const {
-    const Uint256 product =
-        (Element<Prime>{load(vectors.a + i)} * Element<Prime>{load(vectors.b + i)}).value;
+    return store(i, vectors.a[i], vectors.b[i]);
+  }
+
+  [[nodiscard]] HALOGRID_HOST_DEVICE Word store(Index i, Uint256 a, Uint256 b) const {
+    const Uint256 product = (Element<Prime>{a} * Element<Prime>{b}).value;
     vectors.product[i] = product;
     return product.word_sum();
   }
+};
 
-  HALOGRID_HOST_DEVICE static Uint256 load(const Uint256* source) {
-#ifdef __CUDA_ARCH__
-    if constexpr (InCache) {
-      const auto* halves = reinterpret_cast<const uint4*>(source);
-      const uint4 low = cuda::load_from_l2(halves);
-      const uint4 high = cuda::load_from_l2(halves + 1);
-      return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
-    }
+/// For a GPU alone, and vectors in its L2 cache, where a pass takes less time than a launch.
+template <class Prime>
+struct MultiplyInCache {
+  Multiply<Prime> once;
+  Index repetitions;
+
+#ifdef __CUDACC__
+  __device__ Word operator()(Index i) const;
 #endif
-    return *source;
-  }
 };
 
 /// Counts the wrong products. It reduces by Montgomery's method, where `Multiply` uses Barrett's.
@@ -71,8 +68,8 @@ struct CountWrong {
 
   HALOGRID_HOST_DEVICE Word operator()(Index i) const {
     const Uint256 product = vectors.product[i];
-    const Uint256 wanted = product_of(vectors.a[i], vectors.b[i]).reduce<Prime>();
-    const Uint256 found = ProductSum<2 * Uint256::size>(product).reduce<Prime>();
+    const Uint256 wanted = montgomery_product<Prime>(vectors.a[i], vectors.b[i]);
+    const Uint256 found = ProductSum<2 * Uint256::size>(product.words).reduce<Prime>();
     const bool right = Element<Prime>::lowered(product) == product &&
                        Element<Prime>::lowered(wanted) == Element<Prime>::lowered(found);
     return right ? 0 : 1;

@@ -45,7 +45,10 @@ def on_the_gpu(bench):
             continue
         rate = statistics.median(map(rate_of, bench.groups("--device gpu", job.split())))
         peer = h100 if "H100" in card else h200 if "H200" in card else None
-        print_row(name, f"{rate:.1f}", *((f"{peer}", f"{rate / peer:.2f}") if peer else ("", "")))
+        print_row(name, f"{rate:.2f}", *((f"{peer}", f"{rate / peer:.2f}") if peer else ("", "")))
+    axpby = bench.groups("--device gpu", ["axpby"])
+    limit = statistics.median(group["gbytes_per_second"][0] for group in axpby) / 96
+    print_row("axpby's rate of bytes, as products", f"{limit:.2f}", "", "")
 
 
 def file_to_file(bench):

@@ -24,7 +24,7 @@ RC_GTEST_PROP(PoseidonPlan, RanksOwnWholeSubtreesInEvenShares, ()) {
     RC_ASSERT(plan.own.begin == next);
     RC_ASSERT(plan.own.size() % plan.subtree_leaves == 0);
     RC_ASSERT(plan.own.size() <= 1 + hashes / ranks * 51 / 50);
-    RC_ASSERT(plan.device_bytes() < Index{1} << 30);
+    RC_ASSERT(plan.device_bytes() < Index{2} << 30);
     if (!plan.own.empty()) RC_ASSERT(plan.partition(plan.partitions() - 1).end == plan.own.end);
     next = plan.own.end;
   }
