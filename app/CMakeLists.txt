@@ -13,6 +13,7 @@ add_library(
   command_line.cpp
   config.cpp
   devices_command.cpp
+  element_check.cpp
   environment.cpp
   failure.cpp
   fieldmul_command.cpp

@@ -89,4 +89,7 @@ Command devices_command();
 
 const std::vector<Command>& all_commands();
 
+/// The names of the commands that have an option.
+std::vector<std::string> commands_with(std::string_view option);
+
 }  // namespace halogrid::app

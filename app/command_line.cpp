@@ -61,7 +61,8 @@ Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
     names.push_back(command.name);
     for (const OptionSpec& spec : command.options) {
       if (names.emplace_back("--" + spec.name) != typed) continue;
-      throw InputError("{} is an option of {}, and must follow that command", typed, command.name);
+      throw InputError("{} is an option of {}, and must follow that command", typed,
+                       fmt::join(commands_with(spec.name), " or "));
     }
   }
   const std::string hint = suggestion(typed, names);

@@ -127,14 +127,13 @@ class ConfigReader {
   }
 
   static std::string advice(const std::string& name, const Command* command) {
-    const auto offers = [&](const std::vector<OptionSpec>& specs) {
-      return std::ranges::find(specs, name, &OptionSpec::name) != specs.end();
-    };
     if (name == "config") return "; one config cannot include another";
-    if (offers(job_options())) return "; it belongs above the first table";
+    if (std::ranges::count(job_options(), name, &OptionSpec::name) > 0)
+      return "; it belongs above the first table";
+    if (const std::vector<std::string> owners = commands_with(name); !owners.empty())
+      return fmt::format("; it belongs in [{}]", fmt::join(owners, "] or ["));
     std::vector<std::string> names;
     for (const Command& other : all_commands()) {
-      if (offers(other.options)) return fmt::format("; it belongs in [{}]", other.name);
       if (command == nullptr) names.push_back(other.name);
     }
     for (const OptionSpec& spec : command != nullptr ? command->options : job_options())

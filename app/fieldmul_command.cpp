@@ -1,5 +1,5 @@
+#include "element_check.hpp"
 #include "grid/capacity.hpp"
-#include "io/element_array.hpp"
 #include "load_report.hpp"
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
@@ -55,11 +55,9 @@ class FieldmulWorkload final : public Workload {
   }
 
   void check_values(const Context& context) override {
-    agree(context.executor.world, [&] {
-      if (!factors_) return;
-      factors_->a.check_below(Prime::value, Prime::name, own_);
-      factors_->b.check_below(Prime::value, Prime::name, own_);
-    });
+    if (!factors_) return;
+    for (const ElementArray* array : {&factors_->a, &factors_->b})
+      check_elements(context.executor.world, *array, own_, Prime::value, Prime::name);
   }
 
   Report run(const Context& context, ResultFile& file, const std::string& group) override {
@@ -112,7 +110,7 @@ class FieldmulWorkload final : public Workload {
   Preparation choose_count(const Executor& executor) {
     const Index usual = Index{1} << (executor.device.info().is_gpu ? 26 : 18);
     const Index count =
-        count_ ? *count_ : default_count(executor, usual, Fieldmul<Prime>::bytes(1));
+        count_ ? *count_ : default_count(executor, usual, Fieldmul<Prime>::element_bytes);
     total_ = count * executor.world.size();
     return {.options = {{"count", count}, {"seed", seed_}, {"save-vectors", save_vectors_}},
             .inputs = {}};

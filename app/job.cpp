@@ -42,7 +42,11 @@ class Job {
         placement_(place(world, settings_)),
         watchdog_(settings_.timeout, abandon),
         transport_(make_transport()),
-        telemetry_(world, placement_.ranks, !settings_.no_telemetry && !tasks.empty()),
+        telemetry_(
+            world, placement_.ranks,
+            settings_.no_telemetry || tasks.empty()
+                ? Telemetry::Open()
+                : [](const std::string& pci_id) { return open_nvml(pci_id); }),
         context_{.executor = {world, *placement_.device, *transport_, watchdog_,
                               settings_.loopback_halos},
                  .ranks = placement_.ranks,

@@ -1,6 +1,7 @@
 #include "load_report.hpp"
 
 #include <bit>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +12,7 @@
 namespace halogrid::app {
 
 OptionSpec duration_option(std::vector<std::string> excluded) {
-  return {"duration", "DURATION", "Hold a steady load for this long, and verify all of it",
+  return {"duration", "DURATION", "Hold a steady load for this long, checking every repetition",
           std::move(excluded)};
 }
 
@@ -45,7 +46,7 @@ std::optional<std::string> LoadReport::failure() const {
   for (std::size_t rank = 0; rank < results_.size(); ++rank) {
     const LoadResult& result = results_[rank];
     if (result.wrong_values == 0 && result.wrong_rounds == 0) continue;
-    culprits.push_back(fmt::format("{} at the end and {} bad checksums on rank {} ({})",
+    culprits.push_back(fmt::format("{} found and {} bad checksums on rank {} ({})",
                                    result.wrong_values, result.wrong_rounds, rank,
                                    ranks_[rank].host));
   }
@@ -67,11 +68,15 @@ Report LoadReport::report(
       {rate_.name, unit, rates_},
       {"wrong_values", "elements", column_of(results_, &LoadResult::wrong_values)},
       {"wrong_checksums", "rounds", column_of(results_, &LoadResult::wrong_rounds)}};
-  const std::string lines = rank_lines(ranks_, rates_, "rate", [&](std::size_t rank) {
-    const double rate = rates_[rank];
-    return fmt::format("{:.{}f} {}{}", rate, rate < 1 ? 4 : 1, unit,
-                       remark ? remark(ranks_[rank].device, rate) : "");
-  });
+  const std::vector<double> working_rates =
+      column_of(rates_, [](double rate) { return rate > 0 ? rate : std::nan(""); });
+  const std::string lines =
+      rank_lines(ranks_, working_rates, "rate", [&](std::size_t rank) -> std::string {
+        if (repetitions_[rank] == 0) return "no work";
+        const double rate = rates_[rank];
+        return fmt::format("{:.{}f} {}{}", rate, rate < 1 ? 4 : 1, unit,
+                           remark ? remark(ranks_[rank].device, rate) : "");
+      });
   report.summary = fmt::format("{} in {}\n{}  {}\n", heading, format_duration(seconds), lines,
                                report.failure.value_or(verified));
   return report;

@@ -1,5 +1,5 @@
+#include "element_check.hpp"
 #include "grid/capacity.hpp"
-#include "io/element_array.hpp"
 #include "load_report.hpp"
 #include "poseidon/batch.hpp"
 #include "progress.hpp"
@@ -45,13 +45,11 @@ class PoseidonWorkload final : public Workload {
   }
 
   void check_values(const Context& context) override {
+    if (!elements_) return;
     const Stopwatch stopwatch;
-    agree(context.executor.world, [&] {
-      if (!elements_) return;
-      elements_->check_below(
-          poseidon::Prime::value, poseidon::Prime::name,
-          {plan_->own.begin * settings_.arity, plan_->own.end * settings_.arity});
-    });
+    check_elements(context.executor.world, *elements_,
+                   {plan_->own.begin * settings_.arity, plan_->own.end * settings_.arity},
+                   poseidon::Prime::value, poseidon::Prime::name);
     whole_seconds_ = stopwatch.seconds();
   }
 
@@ -126,12 +124,14 @@ class PoseidonWorkload final : public Workload {
     const Communicator& world = context.executor.world;
     const LoadReport load(context, {"mhashes_per_second", "Mhash", 1e-6}, result.hashing);
     const std::vector<Index> checked = world.all_gather(result.checked);
-    Report report =
-        load.report(fmt::format("{}: arity {}, {} hashes{}", group, settings_.arity,
-                                settings_.hashes, duration_ ? " and their repetitions" : ""),
-                    fmt::format("{} digests verified on the host{}",
-                                std::reduce(checked.begin(), checked.end()),
-                                duration_ ? ", and every repetition against the first" : ""));
+    const Index repeated =
+        std::reduce(load.repetitions().begin(), load.repetitions().end()) - settings_.hashes;
+    Report report = load.report(
+        fmt::format("{}: arity {}, {} hashes{}", group, settings_.arity, settings_.hashes,
+                    repeated > 0 ? fmt::format(" and {} repeated ones", repeated) : ""),
+        fmt::format("samples verified on the host: {}{}",
+                    std::reduce(checked.begin(), checked.end()),
+                    repeated > 0 ? "; all repeated hashes match the first pass" : ""));
 
     const double whole_seconds = world.max(whole_seconds_);
     const double whole_rate = static_cast<double>(settings_.hashes) / whole_seconds / 1e6;

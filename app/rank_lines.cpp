@@ -16,8 +16,9 @@ std::string rank_lines(const std::vector<RankInfo>& ranks, const std::vector<dou
   std::iota(listed.begin(), listed.end(), 0);
   std::string text;
   if (listed.size() > most_listed) {
-    std::ranges::sort(listed, {},
-                      [&](std::size_t rank) { return std::fmax(values[rank], -HUGE_VAL); });
+    std::erase_if(listed, [&](std::size_t rank) { return std::isnan(values[rank]); });
+    if (listed.empty()) return text;
+    std::ranges::sort(listed, {}, [&](std::size_t rank) { return values[rank]; });
     listed = {listed.front(), listed[listed.size() / 2], listed.back()};
     text = fmt::format("  the ranks with the lowest, the median and the highest {}:\n", what);
   }

@@ -13,13 +13,16 @@ namespace {
 std::string describe_energy(const RankEnergy& energy, double work_per_joule, const char* unit) {
   const TraceSummary& trace = energy.trace;
   if (std::isnan(trace.joules)) return "no reading of its power";
-  std::string text = fmt::format("{:.0f} J at {:.0f} W", trace.joules, energy.mean_watts());
+  std::string text = fmt::format("{:.1f} J at {:.0f} W", trace.joules, energy.mean_watts());
   if (!std::isnan(energy.limit_watts)) {
     text += fmt::format(", {:.0f}% of its limit of {:.0f}", 100 * energy.limit_share(),
                         energy.limit_watts);
   }
   text += fmt::format("; {:.3g} {}/J", work_per_joule, unit);
-  if (!std::isnan(trace.peak_celsius)) text += fmt::format("; up to {} C", trace.peak_celsius);
+  if (trace.too_short()) text += " (under a second: too short to measure well)";
+  text += fmt::format("\n    idle at {:.0f} W", energy.idle_watts);
+  if (!std::isnan(trace.start_celsius))
+    text += fmt::format("; from {} C up to {} C", trace.start_celsius, trace.peak_celsius);
   if (const std::string causes = describe_throttling(trace.throttle_reasons); !causes.empty())
     text += "; throttled by " + causes;
   return text;
@@ -42,12 +45,13 @@ std::vector<Series> per_rank_series(const std::vector<RankEnergy>& energies) {
 
 }  // namespace
 
-Telemetry::Telemetry(const Communicator& world, const std::vector<RankInfo>& ranks, bool wanted)
-    : world_(world), ranks_(ranks), enabled_(wanted && ranks.front().device.is_gpu) {
+Telemetry::Telemetry(const Communicator& world, const std::vector<RankInfo>& ranks,
+                     const Open& open)
+    : world_(world), ranks_(ranks), enabled_(open && ranks.front().device.is_gpu) {
   if (!enabled_) return;
   std::string problem;
   try {
-    sensors_ = open_nvml(ranks[static_cast<std::size_t>(world.rank())].device.pci_id);
+    sensors_ = open(ranks[static_cast<std::size_t>(world.rank())].device.pci_id);
     idle_watts_ = sensors_->sample().watts;
   } catch (const NoSensors& error) {
     problem = error.what();
@@ -63,35 +67,27 @@ std::optional<Telemetry::Findings> Telemetry::findings(const Work& work) const {
                                    .idle_watts = idle_watts_,
                                    .trace = trace_.summary()});
   const BoardEnergy boards(ranks_, energies);
-  const auto working = std::ranges::count(problems_, std::string());
-  const bool too_short = std::ranges::all_of(
-      energies, [](const RankEnergy& energy) { return energy.trace.too_short(); });
+  const std::string problem = describe_problem();
 
   Findings found;
-  if (working < world_.size()) {
-    const auto first = static_cast<std::size_t>(
-        std::ranges::find_if_not(problems_, &std::string::empty) - problems_.begin());
-    found.summary =
-        fmt::format("  no telemetry on {} of {} ranks; on {}, {}\n", world_.size() - working,
-                    world_.size(), ranks_[first].host, problems_[first]);
-  }
-  if (working > 0 && too_short) {
-    found.summary += "  too short to measure the energy, which takes a second or more\n";
-  } else if (working > 0) {
-    found.summary += rank_lines(
+  if (std::ranges::any_of(problems_, &std::string::empty)) {
+    found.summary = rank_lines(
         ranks_, column_of(energies, &RankEnergy::mean_watts), "power", [&](std::size_t rank) {
           return describe_energy(energies[rank], boards.work_per_joule[rank], work.unit);
         });
-    if (world_.size() > 1 && !std::isnan(boards.total_joules)) {
-      found.summary += fmt::format("  {:.0f} J in all, on {} GPU{}\n", boards.total_joules,
-                                   boards.boards, boards.boards == 1 ? "" : "s");
-    }
+  }
+  if (!problem.empty()) found.summary += fmt::format("  {}\n", problem);
+  if (world_.size() > 1 && !std::isnan(boards.total_joules)) {
+    found.summary += fmt::format("  {:.1f} J in all, on {} GPU{}\n", boards.total_joules,
+                                 boards.boards, boards.boards == 1 ? "" : "s");
   }
 
+  const bool too_short = std::ranges::any_of(
+      energies, [](const RankEnergy& energy) { return energy.trace.too_short(); });
+  const char* measured = too_short ? "too_short" : "ok";
   Record& record = found.record;
-  record.attributes = {{"status", working < world_.size() ? "missing"
-                                  : too_short             ? "too_short"
-                                                          : "ok"},
+  record.attributes = {{"status", problem.empty() ? measured : "missing"},
+                       {"problem", problem},
                        {"total_joules", boards.total_joules}};
   record.per_rank = per_rank_series(energies);
   record.per_rank.push_back(
@@ -101,6 +97,15 @@ std::optional<Telemetry::Findings> Telemetry::findings(const Work& work) const {
                              })});
   record.details = gather_samples();
   return found;
+}
+
+std::string Telemetry::describe_problem() const {
+  const auto first = std::ranges::find_if_not(problems_, &std::string::empty);
+  if (first == problems_.end()) return "";
+  return fmt::format("no telemetry on {} of {} ranks; on {}, {}",
+                     world_.size() - std::ranges::count_if(problems_, &std::string::empty),
+                     world_.size(),
+                     ranks_[static_cast<std::size_t>(first - problems_.begin())].host, *first);
 }
 
 std::vector<Series> Telemetry::gather_samples() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,9 +20,12 @@ struct Work {
 /// Records what this rank's GPU draws during each workload, and reports that of all ranks.
 class Telemetry {
  public:
+  /// Takes a PCI id, and may throw NoSensors.
+  using Open = std::function<std::unique_ptr<Sensors>(const std::string&)>;
+
   /// Collective. Reads the idle power, so it should come before any work. It does nothing on CPUs,
-  /// or unless `wanted`.
-  Telemetry(const Communicator& world, const std::vector<RankInfo>& ranks, bool wanted);
+  /// or without `open`.
+  Telemetry(const Communicator& world, const std::vector<RankInfo>& ranks, const Open& open);
 
   /// Records while `work` runs, and returns what that returns.
   template <class Timed>
@@ -56,6 +60,8 @@ class Telemetry {
     std::optional<Recording> recording_;
   };
 
+  /// Empty if every rank has sensors.
+  [[nodiscard]] std::string describe_problem() const;
   [[nodiscard]] std::vector<Series> gather_samples() const;
 
   const Communicator& world_;

@@ -5,6 +5,7 @@ include(GoogleTest)
 add_executable(
   unit_tests
   unit/algebraic/sparse_rows_test.cpp
+  unit/app/reports_test.cpp
   unit/grid/exact_sum_test.cpp
   unit/grid/halo_plan_test.cpp
   unit/grid/peer_access_test.cpp
@@ -21,7 +22,8 @@ add_executable(
   unit/telemetry/energy_test.cpp
   unit/telemetry/recording_test.cpp
   unit/workloads/faults_test.cpp)
-target_link_libraries(unit_tests PRIVATE halogrid_core GTest::gmock_main rapidcheck halogrid_warnings)
+target_link_libraries(unit_tests PRIVATE halogrid_app GTest::gmock_main rapidcheck halogrid_warnings)
+target_include_directories(unit_tests PRIVATE unit)
 gtest_discover_tests(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 
 find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -136,6 +136,12 @@ class Device {
   Gauge spilled_;
 };
 
+/// Of `count` values, from any memory to any other.
+template <class T>
+void queue_copy(Device& device, T* to, const T* from, Index count, Stream stream = Stream::main) {
+  device.copy({.to = to, .from = from, .bytes = count * size_of<T>}, stream);
+}
+
 /// An array of `T`, all bits zero at first.
 template <class T>
 class Buffer {

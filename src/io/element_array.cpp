@@ -11,7 +11,7 @@
 namespace halogrid {
 
 ElementArray::ElementArray(const InputFile& file, const std::string& dataset, int threads)
-    : array_(file.open_required(dataset)), threads_(array_.reads_words_directly() ? threads : 1) {
+    : array_(file.open_words(dataset)), threads_(array_.reads_directly() ? threads : 1) {
   const std::vector<Index>& extents = array_.extents();
   if (extents.size() != 2 || extents[1] != hdf5::words_per_element) {
     throw InputError(
@@ -19,7 +19,6 @@ ElementArray::ElementArray(const InputFile& file, const std::string& dataset, in
         fmt::join(extents, ", "),
         extents.size() == 2 && extents[0] == hdf5::words_per_element ? "; is it transposed?" : "");
   }
-  if (!array_.holds_words()) throw InputError("{} must hold 64-bit integers", label());
   if (size() == 0) throw InputError("{} is empty", label());
 }
 

@@ -62,6 +62,27 @@ std::vector<Index> extents_of(const Handle& dataset) {
   return extents;
 }
 
+hid_t memory_type_for(const Handle& stored, Reach reach, std::string_view label) {
+  const H5T_class_t kind = H5Tget_class(stored.get());
+  if (reach == Reach::rows_of_words) {
+    if (kind != H5T_INTEGER || H5Tget_size(stored.get()) != sizeof(std::uint64_t))
+      throw InputError("{} must hold 64-bit integers, in the shape (n, 4)", label);
+    return H5Tget_sign(stored.get()) == H5T_SGN_NONE ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
+  }
+  // h5py's booleans are an enumeration.
+  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM)
+    throw InputError("{} must hold real numbers", label);
+  return H5Tequal(stored.get(), H5T_NATIVE_FLOAT) > 0 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
+/// The chunks that one read takes in side by side.
+std::size_t chunks_in_reach(Reach reach, hsize_t chunk_columns) {
+  if (reach == Reach::rows_of_words)
+    return static_cast<std::size_t>(
+        ceil_div(hdf5::words_per_element, static_cast<Index>(chunk_columns)));
+  return reach == Reach::neighbours ? 3 : 1;
+}
+
 /// Where `values` holds them as f32 until they are widened.
 std::span<std::byte> upper_half(std::span<double> values) {
   return std::as_writable_bytes(values).last(values.size_bytes() / 2);
@@ -92,10 +113,7 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
     : label_(std::move(label)) {
   open(file, name, usual_cache_bytes);
   const Handle type(H5Dget_type(dataset_.get()), "H5Dget_type");
-  const H5T_class_t kind = H5Tget_class(type.get());
-  // h5py's booleans are an enumeration.
-  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM)
-    throw InputError("{} must hold real numbers", label_);
+  memory_type_ = memory_type_for(type, reach, label_);
   extents_ = extents_of(dataset_);
   files_.emplace_back(text_from(
       [&](char* text, std::size_t size) { return H5Fget_name(dataset_.get(), text, size); },
@@ -105,11 +123,7 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   const H5D_layout_t layout = H5Pget_layout(creation.get());
   if (layout == H5D_VIRTUAL) find_virtual_sources(creation, nesting);
   find_raw_files(creation);
-  single_ = H5Tequal(type.get(), H5T_NATIVE_FLOAT) > 0;
-  if (kind == H5T_INTEGER && H5Tget_size(type.get()) == sizeof(std::uint64_t))
-    word_type_ = H5Tget_sign(type.get()) == H5T_SGN_NONE ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
-  if (extents_.size() == 2 &&
-      (single_ || H5Tequal(type.get(), word_type_.value_or(H5T_NATIVE_DOUBLE)) > 0))
+  if (extents_.size() == 2 && H5Tequal(type.get(), memory_type_) > 0)
     plain_ = PlainStorage::of(dataset_);
   if (layout != H5D_CHUNKED || extents_.size() != 2) return;
 
@@ -120,8 +134,7 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   const std::size_t chunk_bytes = chunk[0] * chunk[1] * H5Tget_size(type.get());
   panel_columns_ = static_cast<Index>(
       chunk[1] * std::clamp<std::size_t>(usual_cache_bytes / 2 / chunk_bytes, 1, cache_slots / 4));
-  // Neighbours lie in the chunks on either side.
-  const std::size_t least_cache_bytes = chunk_bytes * (reach == Reach::neighbours ? 3 : 1);
+  const std::size_t least_cache_bytes = chunk_bytes * chunks_in_reach(reach, chunk[1]);
   if (least_cache_bytes > usual_cache_bytes) open(file, name, least_cache_bytes);
 }
 
@@ -211,16 +224,16 @@ std::optional<double> InputArray::only_value() const {
 void InputArray::read(const Block& block, std::span<double> values) const {
   if (block.cells() == 0) return;
   values = values.first(static_cast<std::size_t>(block.cells()));
-  const std::span<std::byte> stored = single_ ? upper_half(values) : std::as_writable_bytes(values);
-  if (plain_ && reads_directly() && is_one_run(block, extents_[1])) {
+  const bool single = memory_type_ == H5T_NATIVE_FLOAT;
+  const std::span<std::byte> stored = single ? upper_half(values) : std::as_writable_bytes(values);
+  if (plain_ && is_one_run(block, extents_[1])) {
     const Index first = block.rows.begin * extents_[1] + block.columns.begin;
-    plain_->read(first * (single_ ? size_of<float> : size_of<double>), stored, label_);
+    plain_->read(first * (single ? size_of<float> : size_of<double>), stored, label_);
   } else {
     const hdf5::Selection selection(dataset_, block);
-    read_selection(single_ ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, selection.memory.get(),
-                   selection.file.get(), stored.data());
+    read_selection(memory_type_, selection.memory.get(), selection.file.get(), stored.data());
   }
-  if (single_) widen_upper_half(values);
+  if (single) widen_upper_half(values);
 }
 
 void InputArray::read_words(Range rows, std::span<std::byte> words) const {
@@ -229,8 +242,7 @@ void InputArray::read_words(Range rows, std::span<std::byte> words) const {
     return;
   }
   const hdf5::Selection selection(dataset_, {rows, {0, extents_[1]}});
-  read_selection(word_type_.value_or(H5T_NATIVE_UINT64), selection.memory.get(),
-                 selection.file.get(), words.data());
+  read_selection(memory_type_, selection.memory.get(), selection.file.get(), words.data());
 }
 
 void InputArray::read_selection(hid_t type, hid_t memory_space, hid_t file_space,

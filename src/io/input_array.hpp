@@ -12,8 +12,8 @@
 
 namespace halogrid {
 
-/// Whether the blocks that are read overlap, because each takes in the cells around it.
-enum class Reach : std::uint8_t { block, neighbours };
+/// What is read at once: a block of cells, one with the cells around it, or whole rows of words.
+enum class Reach : std::uint8_t { block, neighbours, rows_of_words };
 
 /// A user's dataset of real numbers or booleans. Whatever is wrong with it becomes an InputError.
 class InputArray {
@@ -33,14 +33,11 @@ class InputArray {
   /// See `System::panel_columns`.
   [[nodiscard]] Index panel_columns() const { return panel_columns_; }
   /// Whether whole rows, and parts of one row, are read without HDF5, so that any thread may.
-  [[nodiscard]] bool reads_directly() const { return plain_ && !holds_words(); }
+  [[nodiscard]] bool reads_directly() const { return plain_.has_value(); }
 
   void read(const Block& block, std::span<double> values) const;
 
-  /// Whether it holds integers of 64 bits.
-  [[nodiscard]] bool holds_words() const { return word_type_.has_value(); }
-  [[nodiscard]] bool reads_words_directly() const { return plain_ && holds_words(); }
-  /// The bits of whole rows of those, with or without a sign.
+  /// In place of `read`, for `Reach::rows_of_words`: the bits of 64-bit integers of any sign.
   void read_words(Range rows, std::span<std::byte> words) const;
 
  private:
@@ -55,9 +52,8 @@ class InputArray {
   std::vector<Index> extents_;
   std::vector<std::filesystem::path> files_;
   Index panel_columns_ = GridShape::max_nx;
-  /// Stored as the machine's own f32.
-  bool single_ = false;
-  std::optional<hid_t> word_type_;
+  /// The machine's own type in which it is read.
+  hid_t memory_type_ = H5I_INVALID_HID;
   std::optional<PlainStorage> plain_;
 };
 

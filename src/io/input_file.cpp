@@ -34,8 +34,9 @@ bool InputFile::has_vector(const std::string& dataset) const {
   return found && open(*found, Reach::block).extents().size() == 1;
 }
 
-InputArray InputFile::open_required(const std::string& dataset) const {
-  if (const std::optional<std::string> found = find(dataset)) return open(*found, Reach::block);
+InputArray InputFile::open_words(const std::string& dataset) const {
+  if (const std::optional<std::string> found = find(dataset))
+    return open(*found, Reach::rows_of_words);
   throw InputError("{} has no dataset '{}' at its root", name(), dataset);
 }
 

@@ -29,8 +29,8 @@ class InputFile {
   [[nodiscard]] bool has(const std::string& dataset) const { return find(dataset).has_value(); }
   [[nodiscard]] bool has_vector(const std::string& dataset) const;
 
-  /// A dataset of any shape, which has no part in the grid.
-  [[nodiscard]] InputArray open_required(const std::string& dataset) const;
+  /// A dataset of 64-bit words that must be there, and has no part in the grid.
+  [[nodiscard]] InputArray open_words(const std::string& dataset) const;
 
   /// An (ny, nx) array or a scalar. The values outlive this object.
   std::optional<InputValues> open_cells(const std::string& dataset, Reach reach = Reach::block);

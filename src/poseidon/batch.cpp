@@ -83,10 +83,7 @@ void Batch::supply(const Slot& slot) {
   }
   std::get<ElementSource>(input_)(first,
                                   {slot.host_elements.data(), static_cast<std::size_t>(count)});
-  device.copy({.to = slot.elements.data(),
-               .from = slot.host_elements.data(),
-               .bytes = count * size_of<Uint256>},
-              Stream::upload);
+  queue_copy(device, slot.elements.data(), slot.host_elements.data(), count, Stream::upload);
   device.order(Stream::upload, Stream::main);
 }
 
@@ -100,10 +97,8 @@ void Batch::start(const Slot& slot) {
   if (forest_) forest_->add(slot.digests.data(), slot.hashes.size());
   slot.tree_grown->record(Stream::main);
 
-  device.copy({.to = slot.host_digests.data(),
-               .from = slot.digests.data(),
-               .bytes = slot.hashes.size() * size_of<Uint256>},
-              Stream::download);
+  queue_copy(device, slot.host_digests.data(), slot.digests.data(), slot.hashes.size(),
+             Stream::download);
   slot.downloaded->record(Stream::download);
 }
 
@@ -139,10 +134,13 @@ void Batch::check_samples(const Slot& slot) {
     } else {
       std::copy_n(slot.host_elements.data() + chosen * arity, arity, elements.begin());
     }
-    if (hasher_.on_host(elements.data()) != slot.host_digests.data()[chosen])
-      ++result_.hashing.wrong_values;
+    count_check(hasher_.on_host(elements.data()) == slot.host_digests.data()[chosen]);
   }
-  result_.checked += samples;
+}
+
+void Batch::count_check(bool right) {
+  ++result_.checked;
+  if (!right) ++result_.hashing.wrong_values;
 }
 
 void Batch::finish_tree(Forest& forest, const Hasher& hasher) {
@@ -151,12 +149,15 @@ void Batch::finish_tree(Forest& forest, const Hasher& hasher) {
     const Watchdog::Guard guard(executor_.watchdog, "the device");
     std::vector<Uint256> roots = trees.roots();
     result_.tree_seconds += stopwatch.seconds();
+    for (const bool right : trees.check_samples()) count_check(right);
     return roots;
   };
   const std::vector<Uint256> subtrees = executor_.world.concatenate(timed_roots(forest));
   Forest crown(executor_.device, hasher, plan_.crown());
   crown.add(subtrees.data(), std::ssize(subtrees));
-  result_.root = timed_roots(crown).front();
+  const Uint256 own_root = timed_roots(crown).front();
+  result_.root = executor_.world.all_gather(own_root).front();
+  if (own_root != result_.root) ++result_.hashing.wrong_values;
 }
 
 }  // namespace halogrid::poseidon

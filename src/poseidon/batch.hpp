@@ -20,7 +20,8 @@ using Input = std::variant<Counting, ElementSource>;
 struct BatchResult {
   /// Its repetitions are single hashes, and its seconds those that the device spent on them.
   LoadResult hashing;
-  /// Digests that the host has made again. `wrong_values` counts among these.
+  /// Digests and nodes that the host has made again. `wrong_values` counts among these, and a root
+  /// that is not the first rank's.
   Index checked = 0;
   double tree_seconds = 0;
   /// The same on every rank.
@@ -62,6 +63,7 @@ class Batch {
   void start(const Slot& slot);
   void finish(const Slot& slot, const ElementSink& sink);
   void check_samples(const Slot& slot);
+  void count_check(bool right);
   void finish_tree(Forest& forest, const Hasher& hasher);
 
   Executor executor_;

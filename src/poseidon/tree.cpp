@@ -9,6 +9,7 @@ Forest::Forest(Device& device, const Hasher& hasher, const Shape& shape)
     : device_(device), hasher_(hasher) {
   for (const Index capacity : capacities(hasher.arity(), shape))
     levels_.push_back({Buffer<Uint256>(device, capacity), capacity});
+  samples_ = Buffer<Uint256>(device, std::ssize(levels_) * (hasher.arity() + 1), Memory::host);
 }
 
 std::vector<Index> Forest::capacities(Index arity, const Shape& shape) {
@@ -26,8 +27,7 @@ Index Forest::bytes(Index arity, const Shape& shape) {
 
 void Forest::add(const Uint256* leaves, Index count) {
   append(0, count, [&](Range some, Uint256* to) {
-    device_.copy({.to = to, .from = leaves + some.begin, .bytes = some.size() * size_of<Uint256>},
-                 Stream::main);
+    queue_copy(device_, to, leaves + some.begin, some.size());
   });
 }
 
@@ -35,8 +35,7 @@ std::vector<Uint256> Forest::roots() {
   for (std::size_t height = 0; height + 1 < levels_.size(); ++height) hash_upward(height);
   const Level& top = levels_.back();
   std::vector<Uint256> roots(static_cast<std::size_t>(top.size));
-  device_.copy({.to = roots.data(), .from = top.nodes.data(), .bytes = top.size * size_of<Uint256>},
-               Stream::main);
+  queue_copy(device_, roots.data(), top.nodes.data(), top.size);
   device_.synchronize(Stream::main);
   return roots;
 }
@@ -57,8 +56,23 @@ void Forest::hash_upward(std::size_t height) {
   Level& level = levels_[height];
   const Index arity = hasher_.arity();
   append(height + 1, std::exchange(level.size, 0) / arity, [&](Range some, Uint256* to) {
-    hasher_.queue(level.nodes.data() + some.begin * arity, to, some.size());
+    const Uint256* children = level.nodes.data() + some.begin * arity;
+    hasher_.queue(children, to, some.size());
+    const Index last = some.size() - 1;
+    queue_copy(device_, sample_of(height), children + last * arity, arity);
+    queue_copy(device_, sample_of(height) + arity, to + last, 1);
   });
+}
+
+Uint256* Forest::sample_of(std::size_t height) const {
+  return samples_.data() + static_cast<Index>(height) * (hasher_.arity() + 1);
+}
+
+std::vector<bool> Forest::check_samples() const {
+  std::vector<bool> right;
+  for (std::size_t height = 0; height + 1 < levels_.size(); ++height)
+    right.push_back(hasher_.on_host(sample_of(height)) == sample_of(height)[hasher_.arity()]);
+  return right;
 }
 
 }  // namespace halogrid::poseidon

@@ -30,6 +30,9 @@ class Forest {
   /// Call it once all leaves are in.
   [[nodiscard]] std::vector<Uint256> roots();
 
+  /// After `roots`: whether the host gets the same for one hash of each level.
+  [[nodiscard]] std::vector<bool> check_samples() const;
+
  private:
   struct Level {
     Buffer<Uint256> nodes;
@@ -43,10 +46,13 @@ class Forest {
   static std::vector<Index> capacities(Index arity, const Shape& shape);
   void append(std::size_t height, Index count, const Make& make);
   void hash_upward(std::size_t height);
+  [[nodiscard]] Uint256* sample_of(std::size_t height) const;
 
   Device& device_;
   const Hasher& hasher_;
   std::vector<Level> levels_;
+  /// On the host: some children on each level but the top, and then their parent.
+  Buffer<Uint256> samples_;
 };
 
 }  // namespace halogrid::poseidon

@@ -3,7 +3,9 @@
 #include "prime/uint256.hpp"
 
 // `reciprocal` is 2^(bits + 255) / value, rounded down. With it, Barrett's estimate of a quotient
-// falls short by at most `corrections`, and leaves a remainder below 2^256.
+// falls short by at most `corrections`, and leaves a remainder below 2^256. For BLS12-381 that is
+// close: the estimate errs by 0.552 for the product's dropped bits, by 0.629 for the reciprocal's,
+// and by under 1 for its own, and 2^256 is 2.208 times the prime.
 // `negated_inverse` is -1 / value modulo 2^32.
 
 namespace halogrid {

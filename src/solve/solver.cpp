@@ -9,7 +9,8 @@
 namespace halogrid {
 namespace {
 
-/// The few systems that need more find out when they build their cycle.
+/// Of f64, the size of the grid. The few systems that need more find out when they build their
+/// cycle.
 constexpr Index fields_in_memory = 19;
 
 /// What a GPU must have for each unknown, however thin the grid.

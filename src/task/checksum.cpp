@@ -9,8 +9,7 @@ Checksum::Checksum(Device& device)
     : device_(device), slots_(device, slot_count), copy_(device, slot_count, Memory::host) {}
 
 std::uint64_t Checksum::take() {
-  device_.copy({.to = copy_.data(), .from = slots(), .bytes = slot_count * size_of<std::uint64_t>},
-               Stream::main);
+  queue_copy(device_, copy_.data(), slots(), slot_count);
   device_.synchronize(Stream::main);
   const std::uint64_t total = std::reduce(copy_.data(), copy_.data() + slot_count);
   return total - std::exchange(taken_, total);

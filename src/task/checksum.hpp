@@ -12,6 +12,7 @@ class Checksum {
  public:
   /// So many that the warps of a GPU do not wait for each other.
   static constexpr Index slot_count = 1024;
+  static constexpr Index bytes = slot_count * size_of<std::uint64_t>;
 
   explicit Checksum(Device& device);
 

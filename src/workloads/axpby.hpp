@@ -34,7 +34,8 @@ class Axpby {
   Axpby(const Executor& executor, const AxpbySettings& settings);
 
   static Index bytes(const AxpbySettings& settings) {
-    return 2 * (settings.elements + settings.repetitions) * size_of<T>;
+    return 2 * (settings.elements + settings.repetitions) * size_of<T> + Checksum::bytes +
+           size_of<Findings>;
   }
 
   /// How many repetitions take about a tenth of a second.

@@ -15,7 +15,7 @@ void for_each_piece(Device& device, Index count,
 }
 
 void copy_now(Device& device, Uint256* to, const Uint256* from, Index count) {
-  device.copy({.to = to, .from = from, .bytes = count * size_of<Uint256>}, Stream::main);
+  queue_copy(device, to, from, count);
   device.synchronize(Stream::main);
 }
 

@@ -13,7 +13,8 @@ class Fieldmul {
   /// `own` is the rank's part of the global indices.
   Fieldmul(Device& device, Watchdog& watchdog, Range own);
 
-  static Index bytes(Index count) { return 3 * count * size_of<Uint256>; }
+  static constexpr Index element_bytes = 3 * size_of<Uint256>;
+  static Index bytes(Index count) { return count * element_bytes + Checksum::bytes; }
 
   void fill(std::uint64_t seed);
   /// All values must be below the prime.
@@ -26,7 +27,7 @@ class Fieldmul {
   [[nodiscard]] LoadResult verify();
 
   [[nodiscard]] bool fits_into_cache() const {
-    return bytes(own_.size()) <= device_.info().cache_bytes;
+    return own_.size() * element_bytes <= device_.info().cache_bytes;
   }
 
   [[nodiscard]] const fieldmul::Vectors& vectors() const { return vectors_; }

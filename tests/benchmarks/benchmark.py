@@ -19,6 +19,7 @@ PARTS = {
     "gpu": sweep_rates.gpu,
     "cpu": sweep_rates.cpu,
     "solve_gpu": solve_times.gpu,
+    "solve_memory": solve_times.memory,
     "solve_cpu": solve_times.cpu,
     "fields": field_rates.fields,
     "sampling": field_rates.sampling,

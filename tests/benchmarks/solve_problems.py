@@ -94,6 +94,23 @@ ROUGH_PROBLEMS = {
 }
 
 
+def convection(speed, contrast, scale):
+    """Upwind along x. One weak coupling gives the contrast."""
+    west = np.full((int(SIDE * scale),) * 2, -1.0 - speed)
+    west[7, 9] /= contrast
+    return {"center": 3 - west, "west": west, "east": -1, "south": -1, "north": -1, "rhs": 1}
+
+
+# These take the most memory.
+HUNGRY_PROBLEMS = {
+    "slow convection": partial(convection, 0.5, 1),
+    "fast convection": partial(convection, 1e4, 1),
+    "slow convection, a contrast of 1e9": partial(convection, 0.5, 1e9),
+    "fast convection, a contrast of 1e9": partial(convection, 1e4, 1e9),
+    "pores": ROUGH_PROBLEMS["pores"],
+}
+
+
 def write(path, terms):
     # A cell that the obstacles have cut off needs an equation too.
     terms["center"][terms["center"] == 0] = 1

@@ -5,7 +5,7 @@ import re
 import statistics
 
 from measuring import print_head, print_row
-from solve_problems import PROBLEMS, ROUGH_PROBLEMS, write
+from solve_problems import HUNGRY_PROBLEMS, PROBLEMS, ROUGH_PROBLEMS, SIDE, write
 
 # In ms. Debian's hypre has no CUDA, so these are recorded; docs/performance.md gives their method.
 HYPRE_ON_GPUS = {
@@ -61,6 +61,18 @@ def gpu(bench):
         if re.search(bench.options.only, name := f"poisson, {side} x {side}"):
             print_case(name, f"--problem poisson --nx {side}")
     print_mean(ratios)
+
+
+def memory(bench):
+    """With all of a GPU's memory, and with 160 bytes of it per unknown."""
+    print_head("Problem", "Bytes per unknown", "ms", "With 160: spilled", "ms")
+    for name in written(bench, HUNGRY_PROBLEMS):
+        cells = []
+        for limit, amount in [("", "device"), (f"--device-memory {160 * SIDE**2}", "spilled")]:
+            groups = bench.groups(f"--device gpu {limit}", ["solve", "--input", "in.h5"])
+            cells.append(f"{groups[0][f'{amount}_bytes'][0] / SIDE**2:.0f}")
+            cells.append(f"{1e3 * statistics.median(group['seconds'] for group in groups):,.0f}")
+        print_row(name, *cells)
 
 
 def cpu(bench):

@@ -37,3 +37,13 @@ def test_axpby_saves_the_scalars_that_lead_to_its_y(halogrid):
 @pytest.mark.parametrize("command", ["axpby", "fieldmul"])
 def test_it_takes_the_place_of_repetitions(cpu, command):
     assert "cannot go with --repetitions" in cpu.refusal(command, "--duration 1s --repetitions 2")
+
+
+def test_out_of_place_it_names_all_its_commands(cpu):
+    assert "axpby or fieldmul or poseidon" in cpu.refusal("--duration 1s fieldmul")
+    (cpu.folder / "job.toml").write_text('duration = "1s"\n[poseidon]')
+    assert "[axpby] or [fieldmul] or [poseidon]" in cpu.refusal("--config job.toml")
+
+
+def test_no_repetition_is_claimed_if_the_first_pass_takes_all_the_time(cpu):
+    assert "repeated" not in cpu.run("poseidon --hashes 100 --duration 0.000001s").stdout

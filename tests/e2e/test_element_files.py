@@ -38,6 +38,7 @@ def test_any_storage_gives_the_same_digests(cpu, name, values, storage):
         ({"elements": 7}, "shape ()"),
         ({"elements": WORDS[:0]}, "'elements' is empty"),
         ({"elements": WORDS.astype(float)}, "must hold 64-bit integers"),
+        ({"elements": [hex(number) for number in NUMBERS]}, "must hold 64-bit integers"),
         ({"elements": WORDS.astype(np.uint32)}, "must hold 64-bit integers"),
     ],
 )
@@ -54,6 +55,23 @@ def test_the_first_element_past_the_prime_is_named(cpu, value, ranks):
     save(cpu.folder / "in.h5", {"elements": words})
     message = cpu.refusal("stencil --nx 8 poseidon --input in.h5", ranks=ranks)
     assert f"in.h5: 'elements' has {value:#066x} in row 70001" in message
+
+
+def test_a_refusal_does_not_wait_for_the_rest_of_a_huge_file(cpu):
+    with h5py.File(cpu.folder / "in.h5", "w") as file:
+        elements = file.create_dataset("elements", (11 * 2**36, 4), np.uint64, chunks=(4096, 4))
+        elements[5] = to_words([P])[0]
+    assert "in row 5" in cpu.refusal("--summary-only poseidon --input in.h5", ranks=2)
+
+
+def test_columns_in_large_chunks_of_their_own(cpu):
+    shape = (3_000_000, 4)
+    with h5py.File(cpu.folder / "in.h5", "w") as file:
+        for name in "ab":
+            ones = np.ones(shape, np.uint64)
+            file.create_dataset(name, data=ones, chunks=(shape[0], 1), compression="gzip")
+    product = cpu.result("fieldmul --input in.h5")["fieldmul"]["product"]
+    assert np.all(product == to_words([to_numbers(ones[:1])[0] ** 2 % PRIMES["bn254"]]))
 
 
 @pytest.mark.parametrize("field", PRIMES)

@@ -149,6 +149,10 @@ def test_a_file_streams_through_a_small_memory(halogrid, cpu, ranks):
     assert root_of(group) == root_of(plain)
 
 
+def test_a_rank_without_hashes_says_so(cpu):
+    assert "CPU: no work" in cpu.run("poseidon --hashes 1", ranks=2).stdout
+
+
 def test_rates(halogrid):
     group = halogrid.result("poseidon --hashes 700")["poseidon"]
     assert group["mhashes_per_second"] == pytest.approx([700 / group["seconds"] / 1e6])

@@ -4,6 +4,8 @@
 
 #include "device/cpu_device.hpp"
 #include "device/cuda_device.hpp"
+#include "lone_rank.hpp"
+#include "poseidon/batch.hpp"
 #include "workloads/axpby_kernels.hpp"
 #include "workloads/fieldmul.hpp"
 
@@ -39,7 +41,8 @@ class Faults : public testing::TestWithParam<std::string> {
 
   /// Makes two repetitions, and calls `spoil(vectors, repetitions_made)` around them. Returns the
   /// number of wrong elements, and whether the checksum is right.
-  std::pair<std::uint64_t, bool> check_axpby(float last_beta, const auto& spoil) const {
+  [[nodiscard]] std::pair<std::uint64_t, bool> check_axpby(float last_beta,
+                                                           const auto& spoil) const {
     constexpr Index size = 10'007;
     const Buffer<float> x(*device, size);
     const Buffer<float> y(*device, size);
@@ -104,6 +107,39 @@ TEST_P(Faults, FieldmulFindsAWrongRoundThatWasOverwritten) {
   const LoadResult result = fieldmul.verify();
   EXPECT_EQ(result.wrong_values, 0);
   EXPECT_EQ(result.wrong_rounds, 1);
+}
+
+TEST_P(Faults, PoseidonFindsRepetitionsThatDifferFromTheFirstPass) {
+  const std::unique_ptr<Transport> transport = make_mpi_transport(lone_rank(), *device, watchdog);
+  const poseidon::Plan plan({.arity = 2, .hashes = 3, .tree_arity = {}}, 0, 1, device->info(),
+                            device->available_bytes());
+  poseidon::Batch batch({lone_rank(), *device, *transport, watchdog}, plan, poseidon::Counting{});
+  const auto ignore = [](Index /*hashes*/) {};
+  batch.run(
+      [&](Index /*first*/, std::span<const Uint256> digests) {
+        flip_lowest_bit(const_cast<Uint256*>(&digests.back()));
+      },
+      ignore);
+  batch.hold_load(Seconds(0), ignore);
+  EXPECT_EQ(batch.result().hashing.wrong_rounds, 1);
+}
+
+TEST_P(Faults, PoseidonFindsWrongDigestsAmongItsSamples) {
+  const std::unique_ptr<Transport> transport = make_mpi_transport(lone_rank(), *device, watchdog);
+  poseidon::Plan plan({.arity = 2, .hashes = 6, .tree_arity = {}, .uploads = true}, 0, 1,
+                      device->info(), device->available_bytes());
+  plan.partition_size = 3;
+  // The device has had the first partition's zeros by the time that the second is read.
+  Uint256* first_partition = nullptr;
+  const ElementSource source = [&](Index first, std::span<Uint256> piece) {
+    device->synchronize(Stream::upload);
+    if (first == 0) first_partition = piece.data();
+    first_partition[3] = Uint256::of(first == 0 ? 0 : 1);
+  };
+  poseidon::Batch batch({lone_rank(), *device, *transport, watchdog}, plan, source);
+  batch.run({}, [](Index /*hashes*/) {});
+  EXPECT_EQ(batch.result().checked, 6);
+  EXPECT_EQ(batch.result().hashing.wrong_values, 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Faults, testing::Values("cpu", "gpu"),
