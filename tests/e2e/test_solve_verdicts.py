@@ -180,8 +180,8 @@ def test_memory_that_would_do_only_for_a_symmetric_system(cpu):
     capped = Runner(cpu.folder, cpu.options, wrapper=wrapper)
     free = re.search(r"has ([\d.]+) MiB", capped.refusal("solve --nx 1e5"))
     side = int((float(free[1]) * 2**20 / 170) ** 0.5)
-    # A contrast like this one needs the cycle in f64.
-    terms = dict.fromkeys(oracle.NEIGHBOURS, -1) | {"center": 4, "west": -1e-9, "rhs": 1}
+    # This needs the cycle in f64, and levels that halve only one axis.
+    terms = {"west": -1e-9, "east": -1, "south": -1e4, "north": -1e4, "center": 20002, "rhs": 1}
     save(cpu.folder / "in.h5", terms)
     output, result = failure(capped, f"--summary-only solve --input in.h5 --nx {side} --ny {side}")
     assert "need more memory" in output
