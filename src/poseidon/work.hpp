@@ -1,20 +1,20 @@
 #pragma once
 
 #include "poseidon/hash.hpp"
-#include "runtime/index.hpp"
-
-// See task/list_work.hpp.
+#include "task/list_work.hpp"
 
 namespace halogrid::poseidon {
 
+/// As measured on an H100: more would spill too many registers.
+constexpr int resident_blocks_for(std::size_t arity) {
+  if (arity == 2) return 6;
+  if (arity == 4) return 4;
+  return arity == 8 ? 3 : 2;
+}
+
 template <std::size_t Arity>
 struct Hash {
-  /// As measured on an H100: more would spill too many registers.
-  static constexpr int resident_blocks = [] {
-    if (Arity == 2) return 6;
-    if (Arity == 4) return 4;
-    return Arity == 8 ? 3 : 2;
-  }();
+  static constexpr ListShape shape{.resident_blocks = resident_blocks_for(Arity)};
 
   ConstantsView constants;
   const Uint256* elements;

@@ -6,26 +6,25 @@
 
 namespace halogrid::cuda {
 
-inline constexpr int list_threads = 128;
-
 template <class Work>
-constexpr int least_resident_blocks() {
-  if constexpr (requires { Work::resident_blocks; }) return Work::resident_blocks;
-  return 0;
+constexpr ListShape shape_of() {
+  if constexpr (requires { Work::shape; }) return Work::shape;
+  return {};
 }
 
 template <class Work>
-__global__ void __launch_bounds__(list_threads, least_resident_blocks<Work>())
+__global__ void __launch_bounds__(shape_of<Work>().block_threads, shape_of<Work>().resident_blocks)
     list_kernel(const Work work, Index count, std::uint64_t* slots) {
   const Index i = global_thread();
-  add_to_checksum(slots, i < count ? work(i) : 0);
+  add_to_checksum(slots, shape_of<Work>().padded || i < count ? work(i) : 0);
 }
 
 template <class Work>
 void run_on_list(const Device& device, const Work& work, Index count, const Checksum& sum) {
+  constexpr int threads = shape_of<Work>().block_threads;
   launch(list_kernel<Work>,
-         {.blocks = ceil_div(count, list_threads),
-          .threads = list_threads,
+         {.blocks = ceil_div(count, threads),
+          .threads = threads,
           .stream = native_stream(device, Stream::main)},
          work, count, sum.slots());
 }

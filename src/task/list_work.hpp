@@ -6,9 +6,18 @@
 #include "task/checksum.hpp"
 
 // For heavy arithmetic on the entries of a list. `work(i)` does that of one, and returns a word for
-// a checksum. Any `Work::resident_blocks` says how many blocks a multiprocessor must hold.
+// a checksum.
 
 namespace halogrid {
+
+/// How a GPU runs a type of work. That may name its own as `shape`.
+struct ListShape {
+  int block_threads = 128;
+  /// How many blocks must fit a multiprocessor, which limits their registers; or 0.
+  int resident_blocks = 0;
+  /// Whether the work may go on to the end of the last block, which saves registers.
+  bool padded = false;
+};
 
 namespace cuda {
 /// Defined in list_work.cuh.

@@ -33,8 +33,9 @@ Fieldmul<Prime>::Fieldmul(Device& device, Watchdog& watchdog, Range own)
     : device_(device),
       watchdog_(watchdog),
       own_(own),
-      memory_(device, 3 * own.size()),
-      vectors_{memory_.data(), memory_.data() + own.size(), memory_.data() + 2 * own.size()},
+      memory_(device, 3 * padded(own.size())),
+      vectors_{memory_.data(), memory_.data() + padded(own.size()),
+               memory_.data() + 2 * padded(own.size())},
       checksum_(device),
       load_(watchdog, checksum_) {
   // This loads the kernel. The products of zeros add nothing to the checksum.

@@ -14,7 +14,7 @@ class Fieldmul {
   Fieldmul(Device& device, Watchdog& watchdog, Range own);
 
   static constexpr Index element_bytes = 3 * size_of<Uint256>;
-  static Index bytes(Index count) { return count * element_bytes + Checksum::bytes; }
+  static Index bytes(Index count) { return padded(count) * element_bytes + Checksum::bytes; }
 
   void fill(std::uint64_t seed);
   /// All values must be below the prime.
@@ -36,6 +36,7 @@ class Fieldmul {
   void save(const Uint256* vector, const ElementSink& sink) const;
 
  private:
+  static Index padded(Index count) { return round_up(count, fieldmul::Vectors::padding); }
   void multiply(Index repetitions) const;
   [[nodiscard]] std::uint64_t sum_of(const auto& work);
 

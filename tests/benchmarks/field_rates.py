@@ -12,9 +12,11 @@ from measuring import print_head, print_row
 # The best peer's rate on an H100 and on an H200, measured separately.
 CASES = {
     "bn254, 2^15": ("fieldmul --count 2^15 --repetitions 2^15", 2.8, 3.0),
-    "bn254, 2^26": ("fieldmul --count 2^26 --repetitions 100", 32.3, 43.5),
+    # A burst, and a load that lasts until the power limit has lowered the clock.
+    "bn254, 2^26, 10 repetitions": ("fieldmul --count 2^26 --repetitions 10", 32.3, 43.5),
+    "bn254, 2^26, 1000 repetitions": ("fieldmul --count 2^26 --repetitions 1000", None, None),
     "bls12-381, 2^15": ("fieldmul --field bls12-381 --count 2^15 --repetitions 2^15", None, None),
-    "bls12-381, 2^26": ("fieldmul --field bls12-381 --count 2^26 --repetitions 100", None, None),
+    "bls12-381, 2^26, 1000 repetitions": ("fieldmul --field bls12-381 --count 2^26", None, None),
     "bn254, 1,000,003": ("fieldmul --count 1000003", None, None),
     "arity 11": ("poseidon --hashes 2^20", 25.6, 21.6),
     "arity 8": ("poseidon --hashes 2^20 --arity 8", 37.2, 30.7),
