@@ -1,11 +1,7 @@
 #include "problem/piece_reader.hpp"
 
-#include <exception>
-
-#include <omp.h>
-
 #include "problem/block_arrays.hpp"
-#include "runtime/errors.hpp"
+#include "runtime/threads.hpp"
 
 namespace halogrid {
 namespace {
@@ -51,19 +47,14 @@ void PieceReader::for_each_piece(const Block& block, const Visit& visit) {
     return;
   }
   const std::vector<Block> pieces = split(block, piece_cells);
-  std::vector<std::exception_ptr> errors(pieces.size());
-#pragma omp parallel for num_threads(threads()) schedule(static)
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const auto thread = static_cast<std::size_t>(omp_get_thread_num());
-    try {
-      visit(thread, slabs_[thread], pieces[i]);
-    } catch (const InputError&) {
-      errors[i] = std::current_exception();
-    }
-  }
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  const auto count = static_cast<int>(threads());
+  const auto visit_share = [&](Range one_thread) {
+    const auto thread = static_cast<std::size_t>(one_thread.begin);
+    const Range share = Range{0, std::ssize(pieces)}.part(one_thread.begin, count);
+    for (Index i = share.begin; i < share.end; ++i)
+      visit(thread, slabs_[thread], pieces[static_cast<std::size_t>(i)]);
+  };
+  share_out(count, count, visit_share, 1);
 }
 
 }  // namespace halogrid

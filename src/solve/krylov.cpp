@@ -196,7 +196,7 @@ class BiCgStab final : public Preconditioned<T> {
     const Reading half_way = this->advance(alpha_, preconditioned, first_product_.plane());
 
     this->precondition();
-    // Evaluating this product twice costs no more than storing it.
+    // This product is evaluated twice, which saves a field.
     const Product<T> second_product = this->product_with(preconditioned);
     const Projection projection = this->tally(Project<T>{second_product, residual});
     omega_ = this->scale() * projection.along.value() / projection.squares.value();
