@@ -143,7 +143,7 @@ class Job {
     report.record.per_rank.push_back({"spilled_bytes", "bytes", spilled});
     if (const Index most = std::ranges::max(spilled); most > 0) {
       report.summary += fmt::format(
-          "  slowed by {} that a GPU had to keep in host memory; more GPUs would avoid that\n",
+          "  slowed by {} that a GPU kept in host memory; --device-memory lets it take more\n",
           format_bytes(most));
     }
   }

@@ -15,7 +15,7 @@ const std::vector<OptionSpec>& job_options() {
       {"device", "auto|gpu|cpu", "auto takes the CPU only if no rank has a GPU"},
       {"gpu-map", "auto|LIST", "Entry r is the GPU of a node's r-th rank; auto takes the nearest"},
       {"share-gpus", "", "Let ranks share a GPU, for tests and debugging"},
-      {"device-memory", "BYTES", "The most that a rank takes of its device (all that is free)"},
+      {"device-memory", "BYTES", "The most to take of a device (all; solve: 160 per unknown)"},
       {"transport", "nccl|peer|mpi", "How halos move (nccl on GPUs, mpi on CPUs)"},
       {"precision", "f64|f32", "For workloads that do not set their own (f64)"},
       {"output", "FILE", "The HDF5 result (a new name, from the job id or the time)"},

@@ -9,6 +9,10 @@ Index Device::available_bytes() const {
   return limit_ ? std::clamp<Index>(*limit_ - held_.now, 0, free) : free;
 }
 
+Index Device::allowance(Index usual) const {
+  return info().is_gpu && !limit_ ? std::min(available_bytes(), usual) : available_bytes();
+}
+
 Device::Allocation Device::allocate(Index bytes, Memory memory) {
   if (bytes == 0) return nullptr;
   const bool spills = memory == Memory::spillable && info().is_gpu && spill_limit_ &&

@@ -87,6 +87,9 @@ class Device {
   /// What this rank may still allocate, if the ranks that share the device each take as much.
   [[nodiscard]] Index available_bytes() const;
 
+  /// The same, but of a GPU no more than `usual`, unless `limit_memory` has said how much to take.
+  [[nodiscard]] Index allowance(Index usual) const;
+
   /// Lets no more than this count as available, less what is held.
   void limit_memory(Index bytes) { limit_ = bytes; }
 

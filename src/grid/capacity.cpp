@@ -28,7 +28,7 @@ void require_spillable_memory(const Executor& executor, Index bytes, Index resid
                               const std::string& job) {
   const Device& device = executor.device;
   require_memory(executor, device.info().is_gpu ? std::min(bytes, resident_bytes) : bytes, job);
-  require(executor.world, bytes > device.available_bytes() ? bytes : 0,
+  require(executor.world, bytes > device.allowance(resident_bytes) ? bytes : 0,
           available_host_share(executor.world.node().size()), false, job);
 }
 

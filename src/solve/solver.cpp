@@ -13,8 +13,13 @@ namespace {
 /// cycle.
 constexpr Index fields_in_memory = 19;
 
-/// What a GPU must have for each unknown, however thin the grid.
-constexpr Index resident_bytes = 160;
+/// What a solve takes of a GPU at most, unless it is given another limit. On a small grid the halos
+/// weigh more, and the memory does not matter.
+Index gpu_bytes(const Subgrid& grid) {
+  constexpr Index per_unknown = 160;
+  constexpr Index least = Index{16} << 20;
+  return std::max(least, per_unknown * grid.local_cells().cells());
+}
 
 /// One solve. It goes in passes, each of which starts from the true residual.
 class Iteration {
@@ -195,8 +200,8 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
     : settings(wanted),
       grid(level_grid(system.shape(), RowPartition::even(system.shape().ny, executor.world.size()),
                       executor.world.rank())) {
-  require_spillable_memory(executor, fields_in_memory * Field<double>::bytes(grid),
-                           resident_bytes * grid.local_cells().cells(), describe(grid.shape));
+  require_spillable_memory(executor, fields_in_memory * Field<double>::bytes(grid), gpu_bytes(grid),
+                           describe(grid.shape));
   survey = survey_system(executor.world, system);
   agree(executor.world, [&] { scales = Scales(system, survey); });
 
@@ -208,7 +213,7 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
 
 Solver::Solver(const Executor& executor, const System& system, const SolvePlan& plan)
     : plan_(plan),
-      space_(executor),
+      space_(executor, gpu_bytes(plan.grid)),
       loaded_(executor, plan.grid, system, plan.survey, plan.scales) {
   if (plan.settings.keeps_remainder) loaded_.remainder.emplace(executor.device, plan.grid);
 }

@@ -4,9 +4,9 @@
 
 namespace halogrid {
 
-MemoryBudget::MemoryBudget(const Executor& executor)
+MemoryBudget::MemoryBudget(const Executor& executor, Index usual_bytes)
     : executor_(executor),
-      most_held_bytes_(executor.device.held_bytes() + executor.device.available_bytes()),
+      most_held_bytes_(executor.device.held_bytes() + executor.device.allowance(usual_bytes)),
       host_bytes_(available_host_share(executor.world.node().size())) {
   executor_.device.spill_beyond(most_held_bytes_);
 }

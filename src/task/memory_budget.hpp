@@ -13,8 +13,8 @@ struct OverBudget : std::exception {};
 /// lives, arenas that do not fit into a GPU spill to the host.
 class MemoryBudget {
  public:
-  /// Collective. The budget is what is free now.
-  explicit MemoryBudget(const Executor& executor);
+  /// Collective. The budget is the host's free memory and the device's `allowance`.
+  MemoryBudget(const Executor& executor, Index usual_bytes);
   ~MemoryBudget();
   MemoryBudget(const MemoryBudget&) = delete;
   MemoryBudget& operator=(const MemoryBudget&) = delete;

@@ -13,8 +13,10 @@ namespace halogrid {
 /// An executor, with a budget and the memory for tallies. Constructing it is collective, and it
 /// must outlive its runners.
 struct TaskSpace {
-  explicit TaskSpace(const Executor& on)
-      : executor(on), tallies(on.device, tally_space_bytes, Memory::host), budget(on) {}
+  TaskSpace(const Executor& on, Index usual_bytes)
+      : executor(on),
+        tallies(on.device, tally_space_bytes, Memory::host),
+        budget(on, usual_bytes) {}
 
   Executor executor;
   Buffer<std::byte> tallies;

@@ -64,13 +64,14 @@ def gpu(bench):
 
 
 def memory(bench):
-    """With all of a GPU's memory, and with 160 bytes of it per unknown."""
-    print_head("Problem", "Bytes per unknown", "ms", "With 160: spilled", "ms")
+    """On default settings, and with all of a GPU's memory."""
+    print_head("Problem", "Bytes per unknown", "Spilled", "ms", "Unlimited: bytes", "Spilled", "ms")
     for name in written(bench, HUNGRY_PROBLEMS):
         cells = []
-        for limit, amount in [("", "device"), (f"--device-memory {160 * SIDE**2}", "spilled")]:
+        for limit in ("", "--device-memory 1TiB"):
             groups = bench.groups(f"--device gpu {limit}", ["solve", "--input", "in.h5"])
-            cells.append(f"{groups[0][f'{amount}_bytes'][0] / SIDE**2:.0f}")
+            for amount in ("device_bytes", "spilled_bytes"):
+                cells.append(f"{groups[0][amount][0] / SIDE**2:.0f}")
             cells.append(f"{1e3 * statistics.median(group['seconds'] for group in groups):,.0f}")
         print_row(name, *cells)
 

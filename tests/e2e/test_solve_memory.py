@@ -8,7 +8,7 @@ from conftest import BACKENDS
 from harness import Runner, save
 from material_oracle import EDGES
 
-SHAPE = (400, 501)
+SHAPE = (400, 601)
 
 
 def test_ranks_share_the_memory(cpu):
@@ -54,17 +54,24 @@ def write_thin(folder):
 @pytest.mark.gpu
 @pytest.mark.parametrize(("backend", "ranks"), [("nccl", 1), ("nccl", 2), ("peer", 2)])
 @pytest.mark.parametrize("write", [write_drift, write_grains, write_thin])
-def test_160_bytes_of_a_gpu_suffice_for_any_system(cpu, need_gpu, write, backend, ranks):
+def test_no_system_takes_more_than_160_bytes_of_a_gpu(cpu, need_gpu, write, backend, ranks):
     job = write(cpu.folder)
     # A rank may have one row more than its share.
     limit = 160 * (np.prod(SHAPE) // ranks + SHAPE[1])
     gpu = Runner(cpu.folder, BACKENDS[backend])
-    short = gpu.result(job, f"--device-memory {limit}", ranks=ranks)["solve"]
+    short = gpu.result(job, ranks=ranks)["solve"]
     roomy = cpu.result(job)["solve"]
     assert max(short["device_bytes"]) <= limit
     assert min(short["spilled_bytes"]) > 0
     assert short["iterations"] == roomy["iterations"]
     assert short["solution"] == pytest.approx(roomy["solution"], rel=1e-12, abs=1e-14)
+
+
+@pytest.mark.gpu
+def test_a_higher_limit_keeps_it_all_on_the_gpu(gpu):
+    result = gpu.result(write_drift(gpu.folder), "--device-memory 1GiB")["solve"]
+    assert result["device_bytes"][0] > 160 * np.prod(SHAPE)
+    assert result["spilled_bytes"][0] == 0
 
 
 def test_a_limit_is_kept_or_the_grid_is_refused(halogrid):
