@@ -24,13 +24,17 @@ add_library(
   material_options.cpp
   material_results.cpp
   options.cpp
+  pacer.cpp
   poseidon_command.cpp
   problem_options.cpp
   progress.cpp
   rank_lines.cpp
+  schedule.cpp
   solve_command.cpp
   solver_report.cpp
   stencil_command.cpp
+  stopping.cpp
+  task.cpp
   telemetry.cpp
   "${version_file}")
 add_dependencies(halogrid_app halogrid_version)

@@ -6,7 +6,6 @@
 #include "grid/capacity.hpp"
 #include "load_report.hpp"
 #include "precision.hpp"
-#include "progress.hpp"
 #include "runtime/quantities.hpp"
 #include "workloads/axpby.hpp"
 
@@ -75,7 +74,7 @@ class AxpbyWorkload final : public Workload {
     Preparation preparation;
     preparation.options = {{"precision", precision_name<T>()},
                            {"size", bytes()},
-                           settings_.duration ? duration_attribute(*settings_.duration)
+                           settings_.duration ? duration_attribute("duration", *settings_.duration)
                                               : Attribute{"repetitions", settings_.repetitions},
                            {"seed", static_cast<Index>(settings_.seed)},
                            {"save-vectors", save_vectors_}};
@@ -85,18 +84,20 @@ class AxpbyWorkload final : public Workload {
     return preparation;
   }
 
-  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+  Report run(const Context& context, ResultFile& file, const std::string& group,
+             Pacer& pacer) override {
     Axpby<T> axpby(context.executor, settings_);
     const AxpbyVectors<T>& vectors = axpby.vectors();
     if (save_vectors_) {
       file.write_vector({group + "/x", "1"}, vectors.x, vectors.size);
       file.write_vector({group + "/y_start", "1"}, vectors.y, vectors.size);
     }
-    context.telemetry.during([&] {
-      axpby.run(observe_rounds(
+    const bool whole = context.telemetry.during([&] {
+      return axpby.run(observe_load(
           context.executor.world, group,
-          {settings_.repetitions, "repetitions", gbytes(), "GB/s", settings_.duration}));
+          {settings_.repetitions, "repetitions", gbytes(), "GB/s", settings_.duration}, pacer));
     });
+    if (context.executor.world.any(!whole)) return abandoned_load(file, group);
     const AxpbyResult result = axpby.verify();
     if (save_vectors_) file.write_vector({group + "/y", "1"}, vectors.y, vectors.size);
 
@@ -137,6 +138,7 @@ class AxpbyWorkload final : public Workload {
     std::vector<Attribute>& attributes = report.record.attributes;
     if (overflowed && !report.failure) {
       report.failure = overflow;
+      report.finished = true;
       std::ranges::find(attributes, "status", &Attribute::name)->value = "diverged";
     }
     attributes.insert(attributes.end(), {{"precision", precision_name<T>()},

@@ -9,10 +9,13 @@
 #include "grid/executor.hpp"
 #include "io/record.hpp"
 #include "io/result_file.hpp"
+#include "io/saved_result.hpp"
 #include "options.hpp"
 #include "telemetry.hpp"
 
 namespace halogrid::app {
+
+class Pacer;
 
 /// What all workloads of a job share.
 struct Context {
@@ -29,6 +32,10 @@ struct Preparation {
   std::vector<Attribute> options;
   Index saved_bytes = 0;
   std::vector<std::filesystem::path> inputs;
+  /// These are for a workload that can go on from where it was stopped.
+  Index state_bytes = 0;
+  std::optional<std::uint64_t> problem_hash = {};
+  std::optional<Seconds> checkpoint_every = {};
 };
 
 struct Report {
@@ -38,6 +45,8 @@ struct Report {
   /// Why the verdict is bad, if it is.
   std::optional<std::string> failure;
   Work work;
+  /// False if it was stopped early, and for a checkpoint.
+  bool finished = true;
 };
 
 /// One use of a command. Its constructor takes the options and may throw an InputError.
@@ -54,8 +63,13 @@ class Workload {
   /// The same for what takes long to find. It comes when all quicker refusals are past.
   virtual void check_values(const Context& /*context*/) {}
 
+  /// After `prepare`, takes up an earlier run on the same problem, or throws an InputError. By
+  /// default it starts over.
+  virtual void resume(const SavedResult& /*earlier*/, const std::string& /*group*/) {}
+
   /// Collective. Writes its bulk datasets under `group`, and frees the device's memory again.
-  virtual Report run(const Context& context, ResultFile& file, const std::string& group) = 0;
+  virtual Report run(const Context& context, ResultFile& file, const std::string& group,
+                     Pacer& pacer) = 0;
 };
 
 struct Command {

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "job_settings.hpp"
+#include "runtime/spelling.hpp"
 #include "version.hpp"
 
 namespace halogrid::app {
@@ -25,7 +26,9 @@ constexpr const char* examples =
     "  srun halogrid --config configs/poisson.toml\n\n"
     "Counts may be 1000000, 1_000_000, 1e6 or 2^20; sizes 512MiB or 4GB; durations 90s, 30m or\n"
     "01:30:00. 'halogrid COMMAND --help' lists a command's options.\n\n"
-    "Exit codes: 0 done, 1 failed while running, 2 bad options or input, 3 ran with a bad verdict.";
+    "Exit codes: 0 done, 1 failed while running, 2 bad options or input, 3 ran with a bad "
+    "verdict,\n"
+    "4 stopped early and can be resumed.";
 
 void declare(CLI::App& parser, std::span<const OptionSpec> specs) {
   for (const OptionSpec& spec : specs) {

@@ -12,6 +12,7 @@
 #include "job_settings.hpp"
 #include "material_options.hpp"
 #include "runtime/quantities.hpp"
+#include "runtime/spelling.hpp"
 #include "runtime/system_call.hpp"
 
 namespace halogrid::app {
@@ -147,23 +148,6 @@ class ConfigReader {
   std::map<toml::source_position, Step> steps_;
 };
 
-void write_options(std::ostream& out, const std::vector<Attribute>& options) {
-  for (const Attribute& option : options) {
-    out << option.name << " = ";
-    std::visit(
-        [&]<class T>(const T& value) {
-          if constexpr (std::is_same_v<T, std::string>) {
-            out << toml::toml_formatter(toml::value<T>(value),
-                                        toml::format_flags::allow_unicode_strings);
-          } else {
-            out << fmt::to_string(value);
-          }
-        },
-        option.value);
-    out << '\n';
-  }
-}
-
 }  // namespace
 
 Request read_config(const Communicator& world, const std::filesystem::path& path) {
@@ -182,9 +166,15 @@ Request read_config(const Communicator& world, const std::filesystem::path& path
   return request;
 }
 
+Request parse_config(const std::string& text, const std::filesystem::path& origin) {
+  return ConfigReader(fmt::format("the config in {}", origin.string()), {}).read(text);
+}
+
 Request merge(Request config, const Request& command_line) {
-  if (command_line.options.text("device") == "cpu") {
-    for (const char* name : {"gpu-map", "transport"}) config.options.erase(name);
+  if (const std::optional<std::string> device = command_line.options.text("device");
+      device && (device == "cpu") != (config.options.text("device") == "cpu")) {
+    for (const char* name : {"gpu-map", "share-gpus", "transport", "no-telemetry"})
+      config.options.erase(name);
   }
   config.options.override_with(command_line.options, job_options());
   if (command_line.options.has("precision")) {
@@ -210,14 +200,37 @@ Request merge(Request config, const Request& command_line) {
   return config;
 }
 
+std::string write_options(const std::vector<Attribute>& options) {
+  std::ostringstream out;
+  for (const Attribute& option : options) {
+    out << option.name << " = ";
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (std::is_same_v<T, std::string>) {
+            out << toml::toml_formatter(toml::value<T>(value),
+                                        toml::format_flags::allow_unicode_strings);
+          } else {
+            out << fmt::to_string(value);
+          }
+        },
+        option.value);
+    out << '\n';
+  }
+  return out.str();
+}
+
+Attribute duration_attribute(std::string name, Seconds duration) {
+  return {std::move(name), fmt::format("{}s", duration.count())};
+}
+
 std::string write_config(const std::vector<Attribute>& options,
                          const std::vector<ConfigTable>& tables) {
   std::ostringstream out;
-  write_options(out, options);
+  out << write_options(options);
   for (const ConfigTable& table : tables) {
     const bool repeated = std::ranges::count(tables, table.name, &ConfigTable::name) > 1;
     out << (repeated ? "\n[[" + table.name + "]]\n" : "\n[" + table.name + "]\n");
-    write_options(out, table.options);
+    out << table.options;
   }
   return out.str();
 }

@@ -8,7 +8,7 @@
 
 #include "device/cuda_device.hpp"
 #include "grid/transport.hpp"
-#include "io/draft.hpp"
+#include "io/claim_file.hpp"
 #include "io/hdf5.hpp"
 #include "version.hpp"
 
@@ -50,6 +50,13 @@ std::optional<LoneTask> detect_lone_task(const Communicator& world) {
                         tasks, size, mpi_version())};
   }
   return std::nullopt;
+}
+
+std::optional<Seconds> rest_of_allocation() {
+  const Seconds end(std::strtod(variable("SLURM_JOB_END_TIME").c_str(), nullptr));
+  const Seconds rest = end - std::chrono::system_clock::now().time_since_epoch();
+  // A job that outlives it has been given more time.
+  return rest.count() > 0 ? std::optional(rest) : std::nullopt;
 }
 
 std::string default_output_name() {

@@ -7,6 +7,7 @@
 #include "device/device.hpp"
 #include "io/record.hpp"
 #include "runtime/communicator.hpp"
+#include "runtime/stopwatch.hpp"
 
 // What the launcher, the scheduler and the libraries tell about the job.
 
@@ -19,6 +20,9 @@ struct LoneTask {
 };
 
 std::optional<LoneTask> detect_lone_task(const Communicator& world);
+
+/// Until SLURM ends the job, if it says when.
+std::optional<Seconds> rest_of_allocation();
 
 /// A file name from the job's id or the time, with a random part.
 std::string default_output_name();

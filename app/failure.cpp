@@ -1,14 +1,13 @@
 #include "failure.hpp"
 
-#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
 
 #include <mpi.h>
 
-#include "io/draft.hpp"
-#include "runtime/system_call.hpp"
+#include "io/scratch_path.hpp"
+#include "runtime/errors.hpp"
 
 namespace halogrid::app {
 namespace {
@@ -19,7 +18,7 @@ std::string& failure_origin() {
 }
 
 void report(const std::string& message) {
-  Draft::discard();
+  ScratchPath::remove_all();
   std::cerr << fmt::format("halogrid: error: {}: {}\n", failure_origin(), message);
 }
 
@@ -43,28 +42,9 @@ void report(const std::string& message) {
   std::_Exit(static_cast<int>(code));
 }
 
-extern "C" void on_fatal_signal(int signal) {
-  Draft::discard();
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
-}
-
 }  // namespace
 
-void install_failure_handlers() {
-  std::set_terminate(on_uncaught_exception);
-  // A reader of the summary that leaves early must not cost the result.
-  check_system(std::signal(SIGPIPE, SIG_IGN) == SIG_ERR ? -1 : 0, "signal");
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU}) {
-    struct sigaction action{};
-    check_system(sigaction(signal, nullptr, &action), "sigaction");
-    // As under nohup.
-    if (action.sa_handler == SIG_IGN) continue;
-    action.sa_handler = on_fatal_signal;
-
-    check_system(sigaction(signal, &action, nullptr), "sigaction");
-  }
-}
+void install_failure_handler() { std::set_terminate(on_uncaught_exception); }
 
 void set_failure_origin(std::string origin) { failure_origin() = std::move(origin); }
 

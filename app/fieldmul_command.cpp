@@ -1,7 +1,6 @@
 #include "element_check.hpp"
 #include "grid/capacity.hpp"
 #include "load_report.hpp"
-#include "progress.hpp"
 #include "runtime/quantities.hpp"
 #include "workloads/fieldmul.hpp"
 
@@ -47,8 +46,9 @@ class FieldmulWorkload final : public Workload {
     const Index usual_repetitions = executor.device.info().is_gpu ? 1000 : 20;
     length_.repetitions = repetitions_.value_or(input_ ? 1 : usual_repetitions);
     preparation.options.push_back({"field", Prime::name});
-    preparation.options.push_back(length_.duration ? duration_attribute(*length_.duration)
-                                                   : Attribute{"repetitions", length_.repetitions});
+    preparation.options.push_back(length_.duration
+                                      ? duration_attribute("duration", *length_.duration)
+                                      : Attribute{"repetitions", length_.repetitions});
     const Index saved_vectors = (saves_product(context) ? 1 : 0) + (save_vectors_ ? 2 : 0);
     preparation.saved_bytes = saved_vectors * total_ * size_of<Uint256>;
     return preparation;
@@ -60,7 +60,8 @@ class FieldmulWorkload final : public Workload {
       check_elements(context.executor.world, *array, own_, Prime::value, Prime::name);
   }
 
-  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+  Report run(const Context& context, ResultFile& file, const std::string& group,
+             Pacer& pacer) override {
     const Executor& executor = context.executor;
     Fieldmul<Prime> fieldmul(executor.device, executor.watchdog, own_);
     if (factors_) {
@@ -71,9 +72,10 @@ class FieldmulWorkload final : public Workload {
     const Rate rate{"gmuls_per_second", "Gmul", static_cast<double>(own_.size()) / 1e9};
     executor.world.barrier();
     context.telemetry.during([&] {
-      fieldmul.run(length_, observe_rounds(executor.world, group,
-                                           {length_.repetitions, "repetitions",
-                                            rate.work_per_repetition, "Gmul/s", length_.duration}));
+      fieldmul.run(length_, observe_load(executor.world, group,
+                                         {length_.repetitions, "repetitions",
+                                          rate.work_per_repetition, "Gmul/s", length_.duration},
+                                         pacer));
     });
     const LoadReport load(context, rate, fieldmul.verify());
 

@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "material_results.hpp"
+#include "pacer.hpp"
 #include "precision.hpp"
 #include "problem_options.hpp"
 #include "progress.hpp"
@@ -20,10 +21,19 @@ double parse_omega(const std::string& text) {
 }
 
 JacobiSettings parse_settings(const Options& options) {
-  JacobiSettings settings{.sweeps = options.count("sweeps", 0, most_sweeps),
-                          .tolerance = options.get("tolerance", parse_tolerance),
-                          .check_every = options.count("check-every", 1, most_sweeps).value_or(100),
-                          .omega = options.get("omega", parse_omega)};
+  JacobiSettings settings{
+      .sweeps = options.count("sweeps", 0, most_sweeps),
+      .tolerance = options.get("tolerance", parse_tolerance),
+      .check_every =
+          options.count("check-every", 1, most_sweeps).value_or(CheckSchedule::default_every),
+      .omega = options.get("omega", parse_omega)};
+  const Index checks = ceil_div(settings.sweeps.value_or(0), settings.check_every);
+  // Where the distance was left to halogrid, or the run may well end sooner, it grows as needed.
+  if (checks > CheckSchedule::longest_history && !settings.tolerance &&
+      settings.check_every != CheckSchedule::default_every) {
+    options.refuse("check-every", fmt::format("that makes {} checks; a history is limited to {}",
+                                              checks, CheckSchedule::longest_history));
+  }
   if (settings.sweeps || settings.tolerance) return settings;
   if (options.has("input")) throw InputError("jacobi --input needs --sweeps or --tolerance");
   // On `ones` the values quadruple with every sweep.
@@ -50,6 +60,8 @@ Verdict verdict_of(const JacobiResult& result, const JacobiSettings& settings,
               "stalled: {} is above {} and no longer falls; the tolerance may be beyond {}, or the "
               "system may have no solution, need a smaller --omega, or be too stiff for Jacobi",
               residual, tolerance, single_precision ? "f32" : "f64")};
+    case Outcome::interrupted:
+      return stopped_verdict(residual);
     case Outcome::diverged:
       break;
   }
@@ -68,8 +80,12 @@ class JacobiProgress {
       : progress_(world, group), shape_(shape), settings_(settings) {}
 
   void operator()(Index sweeps, double residual) {
-    if (sweeps == 0) last_residual_ = residual;
-    if (sweeps == 0 || !progress_.due()) return;
+    if (!first_sweeps_) {
+      first_sweeps_ = last_sweeps_ = sweeps;
+      last_residual_ = residual;
+    }
+    const Index made = sweeps - *first_sweeps_;
+    if (made == 0 || !progress_.due()) return;
     double sweeps_left =
         settings_.sweeps ? static_cast<double>(*settings_.sweeps - sweeps) : HUGE_VAL;
     if (settings_.tolerance && residual < last_residual_) {
@@ -78,9 +94,9 @@ class JacobiProgress {
       sweeps_left = std::min(sweeps_left, std::log(residual / *settings_.tolerance) / decay);
     }
     const double seconds = progress_.seconds();
-    const double seconds_left = sweeps_left * seconds / static_cast<double>(sweeps);
+    const double seconds_left = sweeps_left * seconds / static_cast<double>(made);
     progress_.show(fmt::format("{} sweeps, residual {:.2e}, {:.1f} GCell/s", sweeps, residual,
-                               gcells_per_second(shape_, sweeps, seconds)),
+                               gcells_per_second(shape_, made, seconds)),
                    std::isfinite(seconds_left) ? std::optional(seconds_left) : std::nullopt);
     if (residual != last_residual_) last_sweeps_ = sweeps;
     last_residual_ = residual;
@@ -90,6 +106,7 @@ class JacobiProgress {
   Progress progress_;
   GridShape shape_;
   JacobiSettings settings_;
+  std::optional<Index> first_sweeps_;
   Index last_sweeps_ = 0;
   double last_residual_ = 0;
 };
@@ -98,7 +115,10 @@ template <class T>
 class JacobiWorkload final : public Workload {
  public:
   explicit JacobiWorkload(const Options& options)
-      : problem_(options), material_results_(options), settings_(parse_settings(options)) {}
+      : problem_(options),
+        material_results_(options),
+        settings_(parse_settings(options)),
+        checkpoint_every_(options.get("checkpoint-every", parse_duration)) {}
 
   Preparation prepare(const Context& context) override {
     system_ = problem_.open(context.executor);
@@ -110,25 +130,48 @@ class JacobiWorkload final : public Workload {
     if (settings_.tolerance) options.push_back({"tolerance", *settings_.tolerance});
     options.push_back({"check-every", settings_.check_every});
     options.push_back({"omega", plan_->structure.omega});
-    Preparation preparation{
-        .options = options,
-        .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<T>,
-        .inputs = system_->files()};
+    const Index bytes = system_->shape().cells() * size_of<T>;
+    Preparation preparation{.options = options,
+                            .saved_bytes = context.summary_only ? 0 : bytes,
+                            .inputs = system_->files(),
+                            .state_bytes = bytes,
+                            .problem_hash = plan_->hash,
+                            .checkpoint_every = checkpoint_every_};
     material_results_.prepare(context, *system_, preparation);
     return preparation;
   }
 
-  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+  void resume(const SavedResult& earlier, const std::string& group) override {
+    saved_ = saved_iterate(earlier, group, system_->shape());
+    earlier_sweeps_ = saved_->history.iterations.back();
+    earlier_seconds_ = earlier.attribute<double>(group, "seconds");
+    if (settings_.sweeps.value_or(earlier_sweeps_) >= earlier_sweeps_) return;
+    throw InputError("{} in {} has made {} sweeps already; --sweeps is the total", group,
+                     earlier.path().string(), earlier_sweeps_);
+  }
+
+  Report run(const Context& context, ResultFile& file, const std::string& group,
+             Pacer& pacer) override {
     const Executor& executor = context.executor;
-    Jacobi<T> jacobi(executor, *system_, *plan_);
-    JacobiResult result = context.telemetry.during([&] {
+    Jacobi<T> jacobi(executor, *system_, *plan_, std::exchange(saved_, {}));
+    const auto save = [&](ResultFile& to, JacobiResult result) {
+      if (!context.summary_only || result.outcome == Outcome::interrupted)
+        to.write_field(solution_dataset(group), plan_->grid, jacobi.solution());
+      return make_report(group, std::move(result));
+    };
+    JacobiResult last = context.telemetry.during([&] {
       JacobiProgress progress(executor.world, group, system_->shape(), settings_);
-      return jacobi.run(std::ref(progress));
+      for (;;) {
+        JacobiResult result = jacobi.run([&](Index sweeps, double residual) {
+          progress(sweeps, residual);
+          return pacer.next();
+        });
+        if (result.outcome != Outcome::interrupted || pacer.is_stopping()) return result;
+        pacer.checkpoint([&](ResultFile& to) { return save(to, std::move(result)); });
+      }
     });
-    if (!context.summary_only)
-      file.write_field(solution_dataset(group), plan_->grid, jacobi.solution());
-    Report report = make_report(group, std::move(result));
-    if (const Material* material = system_->material()) {
+    Report report = save(file, std::move(last));
+    if (const Material* material = system_->material(); material != nullptr && report.finished) {
       const Inflows inflows = side_inflows(executor, *material, plan_->grid, jacobi.solution());
       material_results_.write<T>(context, file, group, *material, plan_->grid, jacobi.solution(),
                                  nullptr, inflows, report);
@@ -141,18 +184,19 @@ class JacobiWorkload final : public Workload {
     const GridShape shape = system_->shape();
     const Structure& structure = plan_->structure;
     const Verdict verdict = verdict_of(result, settings_, std::is_same_v<T, float>);
-    const double rate = gcells_per_second(shape, result.iterations, result.seconds);
+    const Index sweeps = result.history.iterations.back();
+    const double seconds = earlier_seconds_ + result.seconds;
+    const double rate = gcells_per_second(shape, sweeps, seconds);
 
     Report report = solver_report(
         *system_,
         {.verdict = verdict,
-         .seconds = result.seconds,
+         .seconds = seconds,
          .relative_residual = result.relative_residual,
          .tolerance = settings_.tolerance.value_or(std::numeric_limits<double>::quiet_NaN()),
          .converged = result.outcome == Outcome::converged,
-         .history_iterations = std::move(result.history_iterations),
-         .history_norms = std::move(result.history_norms)});
-    report.work = own_gcells(plan_->grid, result.iterations);
+         .history = std::move(result.history)});
+    report.work = own_gcells(plan_->grid, sweeps - earlier_sweeps_);
     report.record.attributes.insert(report.record.attributes.end(),
                                     {{"gcells_per_second", rate},
                                      {"precision", precision_name<T>()},
@@ -162,16 +206,19 @@ class JacobiWorkload final : public Workload {
     report.summary = fmt::format(
         "{}: {}, nx {}, ny {}, {}, omega {}, {}\n  {} sweeps in {}: {:.1f} GCell/s\n  {}\n", group,
         system_->name(), shape.nx, shape.ny, precision_name<T>(), structure.omega,
-        structure.description(), result.iterations, format_duration(result.seconds), rate,
-        verdict.text);
+        structure.description(), sweeps, format_duration(seconds), rate, verdict.text);
     return report;
   }
 
   ProblemOptions problem_;
   MaterialResults material_results_;
   JacobiSettings settings_;
+  std::optional<Seconds> checkpoint_every_;
   std::unique_ptr<System> system_;
   std::unique_ptr<JacobiPlan<T>> plan_;
+  std::optional<SavedIterate> saved_;
+  Index earlier_sweeps_ = 0;
+  double earlier_seconds_ = 0;
 };
 
 }  // namespace
@@ -183,6 +230,7 @@ Command jacobi_command() {
                   {"tolerance", "T", "Stop when |rhs - A x| / |rhs| is at most this"},
                   {"check-every", "K", "Sweeps between residual checks (100)"},
                   {"omega", "W", "The weight of each update (1; 0.9 on a closed box)"},
+                  checkpoint_option(),
                   precision_option()});
   return {
       .name = "jacobi",

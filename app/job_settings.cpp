@@ -1,11 +1,13 @@
 #include "job_settings.hpp"
 
 #include <charconv>
+#include <iostream>
 
 #include <CLI/StringTools.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "config.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {
@@ -24,7 +26,9 @@ const std::vector<OptionSpec>& job_options() {
       {"config", "FILE", "Read options and workloads from TOML; the command line wins"},
       {"json", "", "Print the summary as one JSON object"},
       {"no-telemetry", "", "Leave the GPUs' sensors alone"},
-      {"timeout", "DURATION", "Give up on an exchange that makes no progress for this long (10m)"},
+      {"time-limit", "DURATION", "Stop and save before this much time has passed"},
+      {"resume", "FILE", "Go on with the run in this result, and replace it unless -o is given"},
+      {"timeout", "DURATION", "Give up on a rank that makes no progress for this long (10m)"},
       {"loopback-halos", "", ""},
   };
   return options;
@@ -51,13 +55,15 @@ JobSettings::JobSettings(const Options& options)
       device_memory(options.get("device-memory", parse_size)),
       transport(options.choice("transport", {"nccl", "peer", "mpi"})),
       config(options.path("config")),
-      output(options.path("output")),
+      resume(options.path("resume")),
+      output(options.has("output") ? options.path("output") : resume),
       overwrite(options.flag("overwrite")),
       summary_only(options.flag("summary-only")),
       json(options.flag("json")),
       no_telemetry(options.flag("no-telemetry")),
       loopback_halos(options.flag("loopback-halos")),
-      timeout(options.get("timeout", parse_duration).value_or(std::chrono::minutes(10))) {
+      time_limit(options.get("time-limit", parse_duration)),
+      timeout(options.get("timeout", parse_duration).value_or(default_timeout)) {
   // Checked here as well, because every workload may override it.
   static_cast<void>(options.choice("precision", {"f64", "f32"}));
   const std::optional<std::string> device = options.choice("device", {"auto", "gpu", "cpu"});
@@ -66,6 +72,20 @@ JobSettings::JobSettings(const Options& options)
   if (device == "cpu" && gpus.map) {
     throw InputError("a list for --gpu-map cannot go with --device cpu; use --gpu-map auto");
   }
+  for (const char* name : {"share-gpus", "no-telemetry"}) {
+    if (device == "cpu" && options.flag(name))
+      options.refuse(name, "this has no effect with --device cpu");
+  }
+  if (overwrite && !output) options.refuse("overwrite", "this has no effect without -o");
+}
+
+bool JobSettings::resumes_in_place() const {
+  std::error_code absent;
+  return resume && output && std::filesystem::equivalent(*resume, *output, absent);
+}
+
+void JobSettings::print(const Communicator& world, const std::string& text) const {
+  if (world.is_root() && !json) std::cout << text << std::flush;
 }
 
 std::string JobSettings::transport_for(const DeviceInfo& device) const {
@@ -81,12 +101,12 @@ std::vector<Attribute> JobSettings::effective(const DeviceInfo& device) const {
   std::vector<Attribute> options{
       {"device", device.is_gpu ? "gpu" : "cpu"},
       {"gpu-map", mapped ? fmt::to_string(fmt::join(*gpus.map, ",")) : "auto"},
-      {"share-gpus", gpus.share},
+      {"share-gpus", device.is_gpu && gpus.share},
       {"transport", transport_for(device)},
       {"summary-only", summary_only},
-      {"timeout", fmt::format("{}s", timeout.count())}};
+      duration_attribute("timeout", timeout)};
   if (device_memory) options.push_back({"device-memory", *device_memory});
-  if (no_telemetry) options.push_back({"no-telemetry", true});
+  if (no_telemetry && device.is_gpu) options.push_back({"no-telemetry", true});
   if (loopback_halos) options.push_back({"loopback-halos", true});
   return options;
 }

@@ -11,6 +11,8 @@
 
 namespace halogrid::app {
 
+inline constexpr Seconds default_timeout = std::chrono::minutes(10);
+
 /// The options for the whole run.
 const std::vector<OptionSpec>& job_options();
 
@@ -25,17 +27,25 @@ struct JobSettings {
   /// The options that give the same run again, to another file.
   [[nodiscard]] std::vector<Attribute> effective(const DeviceInfo& device) const;
 
+  /// Whether the output is the file that is resumed.
+  [[nodiscard]] bool resumes_in_place() const;
+
+  /// Prints text for people, once, unless JSON takes its place.
+  void print(const Communicator& world, const std::string& text) const;
+
   DeviceChoice device_choice = DeviceChoice::automatic;
   GpuPolicy gpus;
   std::optional<Index> device_memory;
   std::optional<std::string> transport;
   std::optional<std::string> config;
+  std::optional<std::string> resume;
   std::optional<std::string> output;
   bool overwrite = false;
   bool summary_only = false;
   bool json = false;
   bool no_telemetry = false;
   bool loopback_halos = false;
+  std::optional<Seconds> time_limit;
   Seconds timeout{};
 };
 

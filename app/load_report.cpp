@@ -16,8 +16,21 @@ OptionSpec duration_option(std::vector<std::string> excluded) {
           std::move(excluded)};
 }
 
-Attribute duration_attribute(Seconds duration) {
-  return {"duration", fmt::format("{}s", duration.count())};
+Report abandoned_load(ResultFile& file, const std::string& group) {
+  file.take_back();
+  Report report;
+  report.record.attributes = {{"status", "stopped"}, {"seconds", std::nan("")}};
+  report.summary = fmt::format("{}: stopped before it had a result\n", group);
+  report.finished = false;
+  return report;
+}
+
+LoadObserver observe_load(const Communicator& world, const std::string& group, const Rounds& rounds,
+                          Pacer& pacer) {
+  return [show = observe_rounds(world, group, rounds), &pacer](Index done) {
+    show(done);
+    return pacer.next_alone();
+  };
 }
 
 Index default_count(const Executor& executor, Index wanted, Index bytes_each) {
@@ -62,7 +75,10 @@ Report LoadReport::report(
   Report report;
   report.failure = failure();
   report.work = {own_work_, rate_.unit};
-  report.record.attributes = {{"status", report.failure ? "wrong_values" : "ok"},
+  // Wrong values are final, so that a resumed job keeps them.
+  report.finished = report.failure || std::ranges::none_of(results_, &LoadResult::cut_short);
+  const char* status = report.finished ? "ok" : "stopped";
+  report.record.attributes = {{"status", report.failure ? "wrong_values" : status},
                               {"seconds", seconds}};
   report.record.per_rank = {
       {rate_.name, unit, rates_},
@@ -77,7 +93,8 @@ Report LoadReport::report(
         return fmt::format("{:.{}f} {}{}", rate, rate < 1 ? 4 : 1, unit,
                            remark ? remark(ranks_[rank].device, rate) : "");
       });
-  report.summary = fmt::format("{} in {}\n{}  {}\n", heading, format_duration(seconds), lines,
+  report.summary = fmt::format("{} in {}{}\n{}  {}\n", heading, format_duration(seconds),
+                               report.finished ? "" : ", stopped early", lines,
                                report.failure.value_or(verified));
   return report;
 }

@@ -3,6 +3,9 @@
 #include <functional>
 
 #include "command.hpp"
+#include "config.hpp"
+#include "pacer.hpp"
+#include "progress.hpp"
 #include "workloads/load.hpp"
 
 // What the workloads share that each rank runs at its own pace: axpby, fieldmul and poseidon.
@@ -13,7 +16,13 @@ namespace halogrid::app {
 OptionSpec duration_option(std::vector<std::string> excluded);
 
 /// The effective option.
-Attribute duration_attribute(Seconds duration);
+
+/// Shows the progress, and asks the pacer.
+LoadObserver observe_load(const Communicator& world, const std::string& group, const Rounds& rounds,
+                          Pacer& pacer);
+
+/// Collective. For a load that was stopped where it has nothing verified.
+Report abandoned_load(ResultFile& file, const std::string& group);
 
 /// Collective. `wanted`, or the largest power of two that takes at most half of any rank's memory.
 Index default_count(const Executor& executor, Index wanted, Index bytes_each);

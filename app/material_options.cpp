@@ -46,12 +46,6 @@ bool leaves_a_side_unnamed(const Options& options) {
   });
 }
 
-/// Throws an InputError that names the option, if it is given.
-void refuse(const Options& options, const std::string& name, const std::string& reason) {
-  static_cast<void>(options.get(
-      name, [&](const std::string& /*text*/) -> bool { throw InputError("{}", reason); }));
-}
-
 }  // namespace
 
 std::vector<OptionSpec> MaterialOptions::specs() {
@@ -79,18 +73,18 @@ MaterialOptions::MaterialOptions(const Options& options) : options_(options) {
   request_.dy = options.get("dy", parse_cell_size);
   for (const Term side : neighbour_terms) {
     if (wraps(options, side)) {
-      refuse(options, term_names[side], "that side is periodic, so it takes no condition");
+      options.refuse(term_names[side], "that side is periodic, so it takes no condition");
     } else {
       request_.sides[side] = options.get(option_for(options, side), parse_condition);
     }
   }
   if (!leaves_a_side_unnamed(options))
-    refuse(options, "sides", "every side is named or periodic, so none is left to set");
+    options.refuse("sides", "every side is named or periodic, so none is left to set");
 }
 
 void MaterialOptions::refuse_all(const std::string& reason) const {
   for (const OptionSpec& spec : specs())
-    refuse(options_, spec.name, "this option is for a material, but " + reason);
+    options_.refuse(spec.name, "this option is for a material, but " + reason);
 }
 
 std::vector<Attribute> MaterialOptions::effective(const Material& material) const {

@@ -1,8 +1,6 @@
 #include "options.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,23 +8,6 @@
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {
-namespace {
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> distances(to.size() + 1);
-  std::iota(distances.begin(), distances.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = distances[0]++;
-    for (std::size_t j = 1; j <= to.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal =
-          std::exchange(distances[j], std::min({replaced, distances[j] + 1, distances[j - 1] + 1}));
-    }
-  }
-  return distances.back();
-}
-
-}  // namespace
 
 void Options::override_with(const Options& winner, std::span<const OptionSpec> specs) {
   for (const OptionSpec& spec : specs) {
@@ -46,6 +27,16 @@ void Options::check_exclusions(std::span<const OptionSpec> specs) const {
                        given_.at(excluded).origin);
     }
   }
+}
+
+bool Options::same_as(const Options& other) const {
+  return std::ranges::equal(given_, other.given_, [](const auto& one, const auto& another) {
+    return one.first == another.first && one.second.text == another.second.text;
+  });
+}
+
+void Options::refuse(const std::string& name, const std::string& reason) const {
+  if (has(name)) throw InputError("{}: {}", given_.at(name).origin, reason);
 }
 
 bool Options::flag(const std::string& name) const {
@@ -75,13 +66,6 @@ std::optional<std::string> Options::choice(const std::string& name,
     if (std::ranges::find(choices, text) != choices.end()) return text;
     throw InputError("'{}' is not one of {}", text, fmt::join(choices, ", "));
   });
-}
-
-std::string suggestion(std::string_view typed, const std::vector<std::string>& names) {
-  const auto distance = [&](const std::string& name) { return edit_distance(typed, name); };
-  const auto nearest = std::ranges::min_element(names, {}, distance);
-  if (nearest == names.end() || distance(*nearest) > 1 + nearest->size() / 4) return "";
-  return fmt::format("; did you mean '{}'?", *nearest);
 }
 
 }  // namespace halogrid::app

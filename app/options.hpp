@@ -48,6 +48,12 @@ class Options {
   /// Throws an InputError if two of the options exclude each other.
   void check_exclusions(std::span<const OptionSpec> specs) const;
 
+  /// Whether both have the same options with the same text.
+  [[nodiscard]] bool same_as(const Options& other) const;
+
+  /// Throws an InputError that names the option, if it is given.
+  void refuse(const std::string& name, const std::string& reason) const;
+
   /// The option's value, if given. An InputError from `parse` gains the option's origin.
   template <class Parse>
   [[nodiscard]] auto get(const std::string& name, Parse parse) const
@@ -73,8 +79,5 @@ class Options {
  private:
   std::map<std::string, Given> given_;
 };
-
-/// "; did you mean 'x'?" if one of `names` is close to `typed`, else nothing.
-std::string suggestion(std::string_view typed, const std::vector<std::string>& names);
 
 }  // namespace halogrid::app

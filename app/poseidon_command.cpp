@@ -2,7 +2,6 @@
 #include "grid/capacity.hpp"
 #include "load_report.hpp"
 #include "poseidon/batch.hpp"
-#include "progress.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {
@@ -39,7 +38,7 @@ class PoseidonWorkload final : public Workload {
 
     preparation.options.push_back({"arity", settings_.arity});
     if (settings_.tree_arity) preparation.options.push_back({"tree-arity", *settings_.tree_arity});
-    if (duration_) preparation.options.push_back(duration_attribute(*duration_));
+    if (duration_) preparation.options.push_back(duration_attribute("duration", *duration_));
     preparation.saved_bytes = context.summary_only ? 0 : settings_.hashes * size_of<Uint256>;
     return preparation;
   }
@@ -53,26 +52,31 @@ class PoseidonWorkload final : public Workload {
     whole_seconds_ = stopwatch.seconds();
   }
 
-  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+  Report run(const Context& context, ResultFile& file, const std::string& group,
+             Pacer& pacer) override {
     const Communicator& world = context.executor.world;
     world.barrier();
     const Stopwatch whole;
     poseidon::Batch batch(context.executor, *plan_,
                           elements_ ? poseidon::Input(elements_->source())
                                     : poseidon::Counting{static_cast<std::uint64_t>(offset_)});
+    bool hashed_all = false;
     context.telemetry.during([&] {
-      const LoadObserver observe =
-          observe_rounds(world, group, {plan_->own.size(), "hashes", 1e-6, "Mhash/s", duration_});
+      const LoadObserver observe = observe_load(
+          world, group, {plan_->own.size(), "hashes", 1e-6, "Mhash/s", duration_}, pacer);
+      const auto hash_into = [&](const ElementSink& sink) {
+        hashed_all = batch.run(sink, observe);
+      };
       if (context.summary_only) {
-        batch.run({}, observe);
+        hash_into({});
       } else {
-        file.write_elements(group + "/digests", settings_.hashes,
-                            [&](const ElementSink& sink) { batch.run(sink, observe); });
+        file.write_elements(group + "/digests", settings_.hashes, hash_into);
       }
       whole_seconds_ += whole.seconds();
       const Seconds left = duration_.value_or(Seconds(0)) - Seconds(whole.seconds());
-      if (left.count() > 0) batch.hold_load(left, observe);
+      if (hashed_all && left.count() > 0) batch.hold_load(left, observe);
     });
+    if (!hashed_all) return abandoned_load(file, group);
     if (const std::optional<Uint256>& root = batch.result().root) {
       file.write_elements(group + "/root", 1, [&](const ElementSink& sink) {
         if (world.is_root()) sink(0, {&*root, 1});

@@ -1,5 +1,6 @@
 #include "command.hpp"
 #include "material_results.hpp"
+#include "pacer.hpp"
 #include "problem_options.hpp"
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
@@ -41,6 +42,7 @@ Verdict verdict_of(const SolveResult& result, const SolveSettings& settings,
       fmt::format("relative residual {:.6e} is {} {}", result.relative_residual,
                   within ? "within" : "above", describe_tolerance(result, settings));
   if (result.outcome == SolveOutcome::converged) return {"ok", "converged: " + state};
+  if (result.outcome == SolveOutcome::interrupted) return stopped_verdict(state);
   if (within) state += ", but the solution has not settled";
   const char* hint = result.has_rounded_rows
                          ? ". Some rows add up to slightly less than 0: if a sealed region was "
@@ -81,7 +83,10 @@ std::string cycle_precision(const SolveResult& result) {
 class SolveWorkload final : public Workload {
  public:
   explicit SolveWorkload(const Options& options)
-      : problem_(options), material_results_(options), settings_(parse_settings(options)) {
+      : problem_(options),
+        material_results_(options),
+        settings_(parse_settings(options)),
+        checkpoint_every_(options.get("checkpoint-every", parse_duration)) {
     settings_.keeps_remainder = material_results_.saves_fluxes();
   }
 
@@ -89,32 +94,49 @@ class SolveWorkload final : public Workload {
     system_ = problem_.open(context.executor);
     plan_ = std::make_unique<SolvePlan>(context.executor, *system_, settings_);
 
-    Preparation preparation{
-        .options = problem_.effective(*system_),
-        .saved_bytes = context.summary_only ? 0 : system_->shape().cells() * size_of<double>,
-        .inputs = system_->files()};
+    const Index bytes = system_->shape().cells() * size_of<double>;
+    Preparation preparation{.options = problem_.effective(*system_),
+                            .saved_bytes = context.summary_only ? 0 : bytes,
+                            .inputs = system_->files(),
+                            .state_bytes = bytes,
+                            .problem_hash = plan_->survey.hash,
+                            .checkpoint_every = checkpoint_every_};
     if (settings_.tolerance) preparation.options.push_back({"tolerance", *settings_.tolerance});
     preparation.options.push_back({"max-iterations", settings_.max_iterations});
     material_results_.prepare(context, *system_, preparation);
     return preparation;
   }
 
-  Report run(const Context& context, ResultFile& file, const std::string& group) override {
+  void resume(const SavedResult& earlier, const std::string& group) override {
+    saved_ = saved_iterate(earlier, group, system_->shape());
+    earlier_setup_seconds_ = earlier.attribute<double>(group, "setup_seconds");
+    earlier_solve_seconds_ = earlier.attribute<double>(group, "solve_seconds");
+  }
+
+  Report run(const Context& context, ResultFile& file, const std::string& group,
+             Pacer& pacer) override {
     const Executor& executor = context.executor;
-    Solver solver(executor, *system_, *plan_);
+    Solver solver(executor, *system_, *plan_, std::exchange(saved_, {}));
+    const auto save = [&](ResultFile& to, const SolveResult& result) {
+      if (!context.summary_only || result.outcome == SolveOutcome::interrupted)
+        to.write_field(solution_dataset(group), plan_->grid, solver.solution());
+      return make_report(group, result);
+    };
     const SolveResult result = context.telemetry.during([&] {
       Progress progress(executor.world, group);
-      return solver.run([&](Index iterations, double residual) {
-        if (progress.due())
-          progress.show(fmt::format("{} iterations, residual {:.2e}", iterations, residual),
+      return solver.run([&](const SolveResult& so_far) {
+        if (progress.due()) {
+          progress.show(fmt::format("{} iterations, residual {:.2e}", so_far.iterations(),
+                                    so_far.relative_residual),
                         std::nullopt);
+        }
+        const Next next = pacer.next();
+        if (next == Next::pause) pacer.checkpoint([&](ResultFile& to) { return save(to, so_far); });
+        return next;
       });
     });
-    if (!context.summary_only)
-      file.write_field(solution_dataset(group), plan_->grid, solver.solution());
-
-    Report report = make_report(group, result);
-    if (const Material* material = system_->material()) {
+    Report report = save(file, result);
+    if (const Material* material = system_->material(); material != nullptr && report.finished) {
       material_results_.write(context, file, group, *material, plan_->grid, solver.solution(),
                               solver.remainder(), result.inflows, report);
     }
@@ -122,7 +144,9 @@ class SolveWorkload final : public Workload {
   }
 
  private:
-  [[nodiscard]] Report make_report(const std::string& group, const SolveResult& result) const {
+  [[nodiscard]] Report make_report(const std::string& group, SolveResult result) const {
+    result.setup_seconds += earlier_setup_seconds_;
+    result.solve_seconds += earlier_solve_seconds_;
     const GridShape shape = system_->shape();
     const Verdict verdict = verdict_of(result, settings_, shape);
     std::vector<Index> iterations(result.history.size());
@@ -133,8 +157,7 @@ class SolveWorkload final : public Workload {
                                              .relative_residual = result.relative_residual,
                                              .tolerance = result.tolerance,
                                              .converged = result.outcome == SolveOutcome::converged,
-                                             .history_iterations = std::move(iterations),
-                                             .history_norms = result.history});
+                                             .history = {std::move(iterations), result.history}});
     report.work = {static_cast<double>(plan_->grid.own_cells().cells()) / 1e6, "Munknown"};
     report.record.attributes.insert(report.record.attributes.end(),
                                     {{"setup_seconds", result.setup_seconds},
@@ -157,8 +180,12 @@ class SolveWorkload final : public Workload {
   ProblemOptions problem_;
   MaterialResults material_results_;
   SolveSettings settings_;
+  std::optional<Seconds> checkpoint_every_;
   std::unique_ptr<System> system_;
   std::unique_ptr<SolvePlan> plan_;
+  std::optional<SavedIterate> saved_;
+  double earlier_setup_seconds_ = 0;
+  double earlier_solve_seconds_ = 0;
 };
 
 }  // namespace
@@ -168,7 +195,8 @@ Command solve_command() {
   options.insert(options.end(),
                  {{"tolerance", "T",
                    "The most that |rhs - A x| / |rhs| may be (1e-8, or what rounding allows)"},
-                  {"max-iterations", "N", "Give up after this many (1000)"}});
+                  {"max-iterations", "N", "Give up after this many (1000)"},
+                  checkpoint_option()});
   return {.name = "solve",
           .description = "Solve a five-point system or a material to full accuracy, by multigrid",
           .examples =

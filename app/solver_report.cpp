@@ -15,12 +15,26 @@ DatasetUnits solution_dataset(const std::string& group) {
   return {group + "/solution", "units of rhs / units of center"};
 }
 
+Verdict stopped_verdict(const std::string& state) { return {"stopped", "stopped early: " + state}; }
+
+InputValues saved_field(const SavedResult& earlier, const std::string& path,
+                        const GridShape& shape) {
+  if (earlier.has(path)) return earlier.field(path, shape);
+  throw InputError("cannot go on from {}: it has no {}, as after --summary-only",
+                   earlier.path().string(), path);
+}
+
+SavedIterate saved_iterate(const SavedResult& earlier, const std::string& group,
+                           const GridShape& shape) {
+  return {saved_field(earlier, solution_dataset(group).path, shape), earlier.history(group)};
+}
+
 Report solver_report(const System& system, SolverRun run) {
   const GridShape shape = system.shape();
   Report report;
   report.record.attributes = {{"status", run.verdict.status},
                               {"seconds", run.seconds},
-                              {"iterations", run.history_iterations.back()},
+                              {"iterations", run.history.iterations.back()},
                               {"relative_residual", run.relative_residual},
                               {"tolerance", run.tolerance},
                               {"converged", run.converged},
@@ -29,10 +43,11 @@ Report solver_report(const System& system, SolverRun run) {
                               {"ny", shape.ny},
                               {"periodic", periodic_axes(shape)}};
   report.record.details.push_back(
-      {"history/iteration", "iterations", std::move(run.history_iterations)});
+      {"history/iteration", "iterations", std::move(run.history.iterations)});
   report.record.details.push_back(
-      {"history/residual_norm", "units of rhs", std::move(run.history_norms)});
-  if (run.verdict.status != "ok") report.failure = run.verdict.text;
+      {"history/residual_norm", "units of rhs", std::move(run.history.norms)});
+  report.finished = run.verdict.status != "stopped";
+  if (report.finished && run.verdict.status != "ok") report.failure = run.verdict.text;
   return report;
 }
 

@@ -6,7 +6,7 @@
 #include "command.hpp"
 #include "problem/system.hpp"
 
-// What `jacobi` and `solve` have in common.
+// What `jacobi` and `solve` have in common, and `stencil` in part.
 
 namespace halogrid::app {
 
@@ -25,10 +25,18 @@ struct SolverRun {
   double relative_residual;
   double tolerance;
   bool converged;
-  /// They end with the saved solution's.
-  std::vector<Index> history_iterations;
-  std::vector<double> history_norms;
+  /// It ends with the saved solution's.
+  History history;
 };
+
+/// The verdict on a run that is not over, whose residual `state` describes.
+Verdict stopped_verdict(const std::string& state);
+
+/// Throws an InputError if the group has no such field, or it is damaged.
+InputValues saved_field(const SavedResult& earlier, const std::string& path,
+                        const GridShape& shape);
+SavedIterate saved_iterate(const SavedResult& earlier, const std::string& group,
+                           const GridShape& shape);
 
 /// With no summary yet.
 Report solver_report(const System& system, SolverRun run);

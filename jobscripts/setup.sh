@@ -49,6 +49,15 @@ install_cuda() {
   install_packages "libnccl2=$nccl" "libnccl-dev=$nccl"
 }
 
+# Debian's packages serve only its own interpreter, which need not be the first on the path.
+find_python() {
+  local candidate
+  for candidate in python3 /usr/bin/python3; do
+    "$candidate" -c 'import h5py, pytest, scipy' 2>/dev/null && echo "$candidate" && return
+  done
+  return 1
+}
+
 configure() { cmake -S "$root" -B "$build" "$@"; }
 
 # Usage: set_up_and_build [CMAKE_OPTION...]

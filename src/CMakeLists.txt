@@ -3,9 +3,12 @@ add_library(
   halogrid_core STATIC
   runtime/assignment.cpp
   runtime/communicator.cpp
+  runtime/descriptor.cpp
   runtime/gpu_choice.cpp
   runtime/host_memory.cpp
   runtime/quantities.cpp
+  runtime/relay.cpp
+  runtime/spelling.cpp
   runtime/threads.cpp
   runtime/topology.cpp
   runtime/watchdog.cpp
@@ -14,6 +17,7 @@ add_library(
   device/placement.cpp
   grid/capacity.cpp
   grid/exact_sum.cpp
+  grid/fingerprint.cpp
   grid/halo.cpp
   grid/halo_plan.cpp
   grid/mpi_transport.cpp
@@ -30,6 +34,7 @@ add_library(
   problem/flows.cpp
   problem/piece_reader.cpp
   problem/survey.cpp
+  solver/check_log.cpp
   solver/convergence.cpp
   solver/device_system.cpp
   solver/jacobi.cpp
@@ -99,17 +104,24 @@ endif()
 
 add_library(
   halogrid_io STATIC
+  io/claim.cpp
+  io/claim_file.cpp
   io/diagonal_file.cpp
-  io/draft.cpp
   io/element_array.cpp
   io/hdf5.cpp
+  io/heartbeat.cpp
   io/input_array.cpp
   io/input_file.cpp
   io/material_file.cpp
+  io/output.cpp
+  io/packing.cpp
   io/plain_storage.cpp
   io/record.cpp
+  io/record_reader.cpp
   io/record_writer.cpp
-  io/result_file.cpp)
+  io/result_file.cpp
+  io/saved_result.cpp
+  io/scratch_path.cpp)
 target_link_libraries(
   halogrid_io
   PUBLIC halogrid_core HDF5::HDF5

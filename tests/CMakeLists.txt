@@ -5,8 +5,11 @@ include(GoogleTest)
 add_executable(
   unit_tests
   unit/algebraic/sparse_rows_test.cpp
+  unit/app/pacer_test.cpp
+  unit/app/parsers_test.cpp
   unit/app/reports_test.cpp
   unit/grid/exact_sum_test.cpp
+  unit/grid/fingerprint_test.cpp
   unit/grid/halo_plan_test.cpp
   unit/grid/peer_access_test.cpp
   unit/multigrid/coarse_grid_test.cpp
@@ -16,6 +19,7 @@ add_executable(
   unit/runtime/quantities_test.cpp
   unit/runtime/watchdog_test.cpp
   unit/solve/goal_test.cpp
+  unit/solver/check_log_test.cpp
   unit/solver/convergence_test.cpp
   unit/sweep/schedule_test.cpp
   unit/sweep/tiling_test.cpp

@@ -20,15 +20,16 @@ class StoredSystem final : public FromInput<System> {
 
 std::unique_ptr<System> open_diagonal_file(InputFile file, const GridRequest& grid, int threads) {
   PerTerm<InputValues> terms;
+  for (const Term term : all_terms)
+    terms[term] = file.open_cells(term_names[term]).value_or(InputValues{});
   for (const Term term : all_terms) {
-    if (std::optional<InputValues> values = file.open_cells(term_names[term])) {
-      terms[term] = std::move(*values);
-    } else if (term != Term::start) {
-      throw InputError(
-          "{} has no dataset '{}'; it needs center, west, east, south, north and rhs, or for a "
-          "material, conductivity",
-          file.name(), term_names[term]);
-    }
+    file.refuse_stand_ins(term_names[term]);
+    if (term == Term::start || file.has(term_names[term])) continue;
+    file.refuse_stand_ins("conductivity");
+    throw InputError(
+        "{} has no dataset '{}'; it needs center, west, east, south, north and rhs, or for a "
+        "material, conductivity",
+        file.name(), term_names[term]);
   }
   file.settle_shape(grid);
   InputLayout layout = file.layout();

@@ -2,11 +2,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <hdf5.h>
 
@@ -80,12 +82,39 @@ Handle new_space(std::span<const Index> extents);
 /// Without file locks, which fail on Lustre and NFS.
 Handle new_file_access();
 
+/// The same for writing a result, alone or together.
+Handle new_result_access();
+Handle new_parallel_access(MPI_Comm ranks);
+
 /// Creates the groups on the way to a new object.
 Handle new_link_creation();
 
+bool has_link(hid_t file, const std::string& path);
+
+/// Creates it unless it is there.
+void require_group(hid_t file, const std::string& path);
+
+/// Empty for a scalar.
+std::vector<Index> extents_of(const Handle& dataset);
+
+std::vector<std::string> member_names(const Handle& group);
+/// Of the members at any depth. A group comes before its own.
+std::vector<std::string> paths_below(const Handle& group);
+std::vector<std::string> attribute_names(const Handle& object);
+
+/// Nothing unless the object has this attribute, and it is one real number.
+std::optional<double> read_number(const Handle& object, const std::string& attribute);
+
+/// The axes of a dataset that count, where all others have length 1.
+struct Axes {
+  std::size_t first = 0;
+  /// 1 or 2; by default, all.
+  std::optional<std::size_t> count;
+};
+
 /// The spaces for moving `block` between a dataset and an array. A vector is a single row.
 struct Selection {
-  Selection(const Handle& dataset, const Block& block);
+  Selection(const Handle& dataset, const Block& block, const Axes& axes = {});
   Handle memory;
   Handle file;
 };

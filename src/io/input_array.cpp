@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
+#include <numeric>
 #include <utility>
 
 #include <unistd.h>
@@ -48,18 +48,13 @@ std::optional<std::filesystem::path> locate_source(const std::filesystem::path& 
   return std::nullopt;
 }
 
-std::vector<Index> extents_of(const Handle& dataset) {
-  const Handle space(H5Dget_space(dataset.get()), "H5Dget_space");
-  if (H5Sget_simple_extent_type(space.get()) == H5S_NULL) return {0};
-  std::array<hsize_t, H5S_MAX_RANK> sizes{};
-  const int dimensions = H5Sget_simple_extent_dims(space.get(), sizes.data(), nullptr);
-  check(dimensions, "H5Sget_simple_extent_dims");
-  std::vector<Index> extents;
-  for (const hsize_t size : std::span(sizes).first(static_cast<std::size_t>(dimensions))) {
-    extents.push_back(
-        static_cast<Index>(std::min<hsize_t>(size, std::numeric_limits<Index>::max())));
-  }
-  return extents;
+/// netCDF adds a leading axis of length 1 for the time, Fortran a trailing one, and MATLAB has no
+/// vectors. Returns the number of leading axes that it has dropped.
+std::size_t drop_unit_axes(std::vector<Index>& extents, std::size_t wanted) {
+  std::size_t leading = 0;
+  for (; extents.size() > wanted && extents.front() == 1; ++leading) extents.erase(extents.begin());
+  while (extents.size() > wanted && extents.back() == 1) extents.pop_back();
+  return leading;
 }
 
 hid_t memory_type_for(const Handle& stored, Reach reach, std::string_view label) {
@@ -114,7 +109,10 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   open(file, name, usual_cache_bytes);
   const Handle type(H5Dget_type(dataset_.get()), "H5Dget_type");
   memory_type_ = memory_type_for(type, reach, label_);
-  extents_ = extents_of(dataset_);
+  extents_ = hdf5::extents_of(dataset_);
+  axes_.first = drop_unit_axes(extents_, reach == Reach::faces ? 1 : 2);
+  axes_.count = extents_.size();
+  packing_ = Packing(dataset_);
   files_.emplace_back(text_from(
       [&](char* text, std::size_t size) { return H5Fget_name(dataset_.get(), text, size); },
       "H5Fget_name"));
@@ -128,13 +126,17 @@ InputArray::InputArray(const Handle& file, const std::string& name, std::string 
   if (layout != H5D_CHUNKED || extents_.size() != 2) return;
 
   check_filters(creation);
-  std::array<hsize_t, 2> chunk{};
-  check(H5Pget_chunk(creation.get(), 2, chunk.data()), "H5Pget_chunk");
+  std::array<hsize_t, H5S_MAX_RANK> sides{};
+  const int dimensions = H5Pget_chunk(creation.get(), H5S_MAX_RANK, sides.data());
+  check(dimensions, "H5Pget_chunk");
+  const hsize_t chunk_columns = sides.at(axes_.first + 1);
   // A panel's row of chunks stays in the cache, so that each is unpacked only once.
-  const std::size_t chunk_bytes = chunk[0] * chunk[1] * H5Tget_size(type.get());
+  const std::size_t chunk_bytes = std::reduce(sides.begin(), sides.begin() + dimensions,
+                                              hsize_t{H5Tget_size(type.get())}, std::multiplies());
   panel_columns_ = static_cast<Index>(
-      chunk[1] * std::clamp<std::size_t>(usual_cache_bytes / 2 / chunk_bytes, 1, cache_slots / 4));
-  const std::size_t least_cache_bytes = chunk_bytes * chunks_in_reach(reach, chunk[1]);
+      chunk_columns *
+      std::clamp<std::size_t>(usual_cache_bytes / 2 / chunk_bytes, 1, cache_slots / 4));
+  const std::size_t least_cache_bytes = chunk_bytes * chunks_in_reach(reach, chunk_columns);
   if (least_cache_bytes > usual_cache_bytes) open(file, name, least_cache_bytes);
 }
 
@@ -218,6 +220,7 @@ std::optional<double> InputArray::only_value() const {
   if (std::ranges::count(extents_, 1) < std::ssize(extents_)) return std::nullopt;
   double value = 0;
   read_selection(H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, &value);
+  packing_.unpack({&value, 1});
   return value;
 }
 
@@ -230,10 +233,11 @@ void InputArray::read(const Block& block, std::span<double> values) const {
     const Index first = block.rows.begin * extents_[1] + block.columns.begin;
     plain_->read(first * (single ? size_of<float> : size_of<double>), stored, label_);
   } else {
-    const hdf5::Selection selection(dataset_, block);
+    const hdf5::Selection selection(dataset_, block, axes_);
     read_selection(memory_type_, selection.memory.get(), selection.file.get(), stored.data());
   }
   if (single) widen_upper_half(values);
+  packing_.unpack(values);
 }
 
 void InputArray::read_words(Range rows, std::span<std::byte> words) const {
@@ -241,7 +245,7 @@ void InputArray::read_words(Range rows, std::span<std::byte> words) const {
     plain_->read(rows.begin * extents_[1] * size_of<std::uint64_t>, words, label_);
     return;
   }
-  const hdf5::Selection selection(dataset_, {rows, {0, extents_[1]}});
+  const hdf5::Selection selection(dataset_, {rows, {0, extents_[1]}}, axes_);
   read_selection(memory_type_, selection.memory.get(), selection.file.get(), words.data());
 }
 

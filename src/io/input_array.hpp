@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "io/hdf5.hpp"
+#include "io/packing.hpp"
 #include "io/plain_storage.hpp"
 
 namespace halogrid {
 
-/// What is read at once: a block of cells, one with the cells around it, or whole rows of words.
-enum class Reach : std::uint8_t { block, neighbours, rows_of_words };
+/// What is read at once: a block of cells, one with the cells around it, some faces of a side, or
+/// whole rows of words.
+enum class Reach : std::uint8_t { block, neighbours, faces, rows_of_words };
 
 /// A user's dataset of real numbers or booleans. Whatever is wrong with it becomes an InputError.
 class InputArray {
@@ -24,7 +26,7 @@ class InputArray {
              int nesting = 0);
 
   [[nodiscard]] const std::string& label() const { return label_; }
-  /// Empty for a scalar.
+  /// Without surplus axes of length 1. Empty for a scalar.
   [[nodiscard]] const std::vector<Index>& extents() const { return extents_; }
   /// The value of a scalar, or of an array with one element.
   [[nodiscard]] std::optional<double> only_value() const;
@@ -50,6 +52,8 @@ class InputArray {
   std::string label_;
   hdf5::Handle dataset_;
   std::vector<Index> extents_;
+  hdf5::Axes axes_;
+  Packing packing_;
   std::vector<std::filesystem::path> files_;
   Index panel_columns_ = GridShape::max_nx;
   /// The machine's own type in which it is read.

@@ -1,5 +1,6 @@
 #include "io/input_file.hpp"
 
+#include <cctype>
 #include <memory>
 
 #include <fmt/format.h>
@@ -7,26 +8,36 @@
 #include <strings.h>
 
 #include "problem/sides.hpp"
+#include "runtime/spelling.hpp"
 
 namespace halogrid {
 namespace {
 
-using hdf5::check;
-using hdf5::Handle;
+/// In lower case, and without anything but letters and digits.
+std::string plain(const std::string& name) {
+  std::string letters;
+  for (const char letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (std::isalnum(code) != 0) letters += static_cast<char>(std::tolower(code));
+  }
+  return letters;
+}
 
-template <class Info>
-herr_t add_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* names) {
-  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-  return 0;
+bool resembles(const std::string& name, const std::string& wanted) {
+  const std::string typed = plain(name);
+  const std::string meant = plain(wanted);
+  // Any other slip in so short a name would take in a coordinate.
+  if (meant == "x0") return typed == meant || typed == "xo" || typed == "u0";
+  return typed.find(meant) != std::string::npos ||
+         edit_distance(typed, meant) <= std::min<std::size_t>(2, meant.size() / 3);
 }
 
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path) : file_(open_input_file(path)) {
+InputFile::InputFile(const std::filesystem::path& path)
+    : file_(open_input_file(path)), root_names_(hdf5::member_names(file_)) {
   layout_.name = path.string();
   layout_.files = {path};
-  check(H5Literate(file_.get(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &root_names_),
-        "H5Literate");
 }
 
 bool InputFile::has_vector(const std::string& dataset) const {
@@ -44,6 +55,7 @@ std::optional<InputValues> InputFile::open_cells(const std::string& dataset, Rea
   const std::optional<std::string> found = find(dataset);
   if (!found) return std::nullopt;
   InputArray array = open(*found, reach);
+  used_.insert(*found);
   if (!array.only_value()) {
     adopt_shape(dataset, array.extents());
     layout_.uniform_inside = false;
@@ -74,7 +86,8 @@ void InputFile::settle_shape(const GridRequest& request) {
 std::optional<InputValues> InputFile::open_faces(const std::string& dataset, Term side) {
   const std::optional<std::string> found = find(dataset);
   if (!found) return std::nullopt;
-  InputArray array = open(*found, Reach::block);
+  InputArray array = open(*found, Reach::faces);
+  used_.insert(*found);
   const Index faces = all_faces(layout_.shape, side).size();
   if (!array.only_value() && array.extents() != std::vector{faces}) {
     throw InputError("{}: '{}' has shape ({}), but the {} side needs ({}): a value for each face",
@@ -83,21 +96,36 @@ std::optional<InputValues> InputFile::open_faces(const std::string& dataset, Ter
   return keep(dataset, std::move(array));
 }
 
-std::optional<double> InputFile::number(const std::string& attribute) const {
-  std::vector<std::string> names;
-  check(H5Aiterate2(file_.get(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &names),
-        "H5Aiterate2");
-  const std::optional<std::string> found = pick(std::move(names), attribute);
-  if (!found) return std::nullopt;
+std::optional<double> InputFile::number(const std::string& called) const {
+  const std::optional<std::string> attribute = pick(hdf5::attribute_names(file_), called);
+  const std::optional<std::string> dataset = find(called);
+  std::optional<double> value;
+  if (attribute) value = hdf5::read_number(file_, *attribute);
+  if (attribute && !value)
+    throw InputError("{}: the attribute '{}' must be one real number", name(), *attribute);
+  if (!dataset) return value;
 
-  const Handle handle(H5Aopen(file_.get(), found->c_str(), H5P_DEFAULT), "H5Aopen");
-  const Handle space(H5Aget_space(handle.get()), "H5Aget_space");
-  double value = 0;
-  if (H5Sget_simple_extent_npoints(space.get()) != 1 ||
-      H5Aread(handle.get(), H5T_NATIVE_DOUBLE, &value) < 0) {
-    throw InputError("{}: the attribute '{}' must be one real number", name(), *found);
+  const std::optional<double> stored = open(*dataset, Reach::block).only_value();
+  if (!stored) throw InputError("{}: '{}' must be one real number", name(), *dataset);
+  if (value && value != stored) {
+    throw InputError("{}: '{}' is {} as an attribute and {} as a dataset", name(), called, *value,
+                     *stored);
   }
-  return value;
+  return stored;
+}
+
+void InputFile::refuse_stand_ins(const std::string& dataset) const {
+  if (has(dataset)) return;
+  for (const std::string& other : root_names_) {
+    if (used_.contains(other) || !resembles(other, dataset)) continue;
+    throw InputError("{}: '{}' would be ignored; rename it to '{}', or to something less alike",
+                     name(), other, dataset);
+  }
+  // netCDF's conventions have a text called `source`.
+  const std::optional<std::string> attribute = pick(hdf5::attribute_names(file_), dataset);
+  if (attribute && hdf5::read_number(file_, *attribute))
+    throw InputError("{}: the attribute '{}' would be ignored; make it a dataset", name(),
+                     *attribute);
 }
 
 std::optional<std::string> InputFile::find(const std::string& dataset) const {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,8 +42,11 @@ class InputFile {
   /// A vector with a value for each face of a side, or a scalar. The shape must be settled.
   std::optional<InputValues> open_faces(const std::string& dataset, Term side);
 
-  /// A root attribute that must be one number.
-  [[nodiscard]] std::optional<double> number(const std::string& attribute) const;
+  /// A root attribute or dataset that must be one number.
+  [[nodiscard]] std::optional<double> number(const std::string& called) const;
+
+  /// If the dataset is absent, refuses anything not opened so far that seems to be meant for it.
+  void refuse_stand_ins(const std::string& dataset) const;
 
   /// Whether `InputArray::reads_directly` holds for all arrays of cells opened so far.
   [[nodiscard]] bool reads_directly() const { return reads_directly_; }
@@ -60,6 +64,7 @@ class InputFile {
 
   hdf5::Handle file_;
   std::vector<std::string> root_names_;
+  std::set<std::string> used_;
   InputLayout layout_;
   std::optional<std::string> first_array_;
   bool reads_directly_ = true;

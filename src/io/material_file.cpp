@@ -33,6 +33,8 @@ void open_conductivity(InputFile& file, MaterialInput& input) {
   } else if (!both && along_x && input.conductivity_y) {
     input.conductivity = *along_x;
   } else {
+    if (!both && along_x) file.refuse_stand_ins("conductivity_y");
+    if (!both) file.refuse_stand_ins(input.conductivity_y ? "conductivity_x" : "conductivity");
     throw InputError("{} must have either 'conductivity', or 'conductivity_x' and 'conductivity_y'",
                      file.name());
   }
@@ -40,13 +42,9 @@ void open_conductivity(InputFile& file, MaterialInput& input) {
 
 double stored_cell_size(const InputFile& file, const char* name) {
   const std::optional<double> size = file.number(name);
-  if (!size && file.has(name)) {
-    throw InputError("{}: '{}' is a dataset; make it a root attribute, or give --{}", file.name(),
-                     name, name);
-  }
   if (size && (!std::isfinite(*size) || *size <= 0)) {
-    throw InputError("{}: the attribute '{}' is {}; a cell size must be finite and above 0",
-                     file.name(), name, describe_value(*size));
+    throw InputError("{}: '{}' is {}; a cell size must be finite and above 0", file.name(), name,
+                     describe_value(*size));
   }
   return size.value_or(1);
 }
@@ -101,6 +99,8 @@ std::unique_ptr<Material> open_material_file(InputFile file, const GridRequest& 
   input.start = file.open_cells(term_names[Term::start]).value_or(input.start);
   file.settle_shape(grid);
   input.sides = open_conditions(file, request);
+  for (const char* name : {"conductivity_x", "conductivity_y", "source", "active", "x0"})
+    file.refuse_stand_ins(name);
   input.cell_size = {.dx = request.dx ? *request.dx : stored_cell_size(file, "dx"),
                      .dy = request.dy ? *request.dy : stored_cell_size(file, "dy")};
   input.layout = file.layout();

@@ -1,7 +1,6 @@
 #include "io/plain_storage.hpp"
 
-#include <unistd.h>
-
+#include "runtime/descriptor.hpp"
 #include "runtime/system_call.hpp"
 
 namespace halogrid {
@@ -28,16 +27,10 @@ std::optional<PlainStorage> PlainStorage::of(const Handle& dataset) {
 
 void PlainStorage::read(Index first_byte, std::span<std::byte> bytes,
                         std::string_view label) const {
-  for (Index at = offset_ + first_byte; !bytes.empty();) {
-    const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), at);
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) {
-      throw InputError("{} cannot be read: {}", label,
-                       count < 0 ? errno_text() : "its file is cut short");
-    }
-    at += count;
-    bytes = bytes.subspan(static_cast<std::size_t>(count));
-  }
+  const Index count = read_at(descriptor_, offset_ + first_byte, bytes);
+  if (count == std::ssize(bytes)) return;
+  throw InputError("{} cannot be read: {}", label,
+                   count < 0 ? errno_text() : "its file is cut short");
 }
 
 }  // namespace halogrid

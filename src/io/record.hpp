@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "device/placement.hpp"
+#include "runtime/errors.hpp"
 #include "runtime/index.hpp"
 
 namespace halogrid {
@@ -33,6 +36,19 @@ struct Record {
   std::vector<Series> per_rank;
   /// In the result file, but too long for the summary.
   std::vector<Series> details;
+
+  [[nodiscard]] bool has(const std::string& name) const {
+    return std::ranges::count(attributes, name, &Attribute::name) > 0;
+  }
+
+  /// Throws a RunError if there is no such attribute of this type.
+  template <class T>
+  [[nodiscard]] const T& get(const std::string& name) const {
+    const auto found = std::ranges::find(attributes, name, &Attribute::name);
+    const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->value);
+    if (value == nullptr) throw RunError("the attribute '{}' is missing", name);
+    return *value;
+  }
 };
 
 struct Group {
@@ -46,6 +62,10 @@ struct JobRecord {
   std::vector<RankInfo> ranks;
   std::vector<Group> groups;
 };
+
+/// As 16 hexadecimal digits.
+std::string hash_text(std::uint64_t hash);
+std::string checksum_text(std::string_view text);
 
 /// The columns of a rank's row in the table of ranks.
 std::vector<Attribute> rank_columns(const RankInfo& rank, Index number);

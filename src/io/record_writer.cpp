@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "grid/fingerprint.hpp"
 #include "io/hdf5.hpp"
 
 namespace halogrid {
@@ -92,17 +93,13 @@ void write_series(const Handle& file, const DatasetUnits& dataset, const std::ve
                 static_cast<const void*>(texts.data()));
   } else {
     write_array(file, dataset, hdf5::native_type<T>(), extents, values.data());
+    const std::uint64_t checksum = fingerprint(0, std::as_bytes(std::span(values)), size_of<T>);
+    write_attribute(file, dataset.path, {"checksum", hash_text(checksum)});
   }
 }
 
 void write_group(const Handle& file, const Group& group) {
-  const htri_t exists = H5Lexists(file.get(), group.name.c_str(), H5P_DEFAULT);
-  check(exists, "H5Lexists");
-  if (exists == 0) {
-    Handle(H5Gcreate2(file.get(), group.name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
-           "H5Gcreate2")
-        .close();
-  }
+  hdf5::require_group(file.get(), group.name);
   for (const Attribute& attribute : group.record.attributes)
     write_attribute(file, group.name, attribute);
   for (const auto* list : {&group.record.per_rank, &group.record.details}) {
@@ -114,19 +111,50 @@ void write_group(const Handle& file, const Group& group) {
           series.values);
     }
   }
+  for (const Series& series : group.record.per_rank)
+    write_attribute(file, group.name + "/" + series.name, {"per_rank", true});
+}
+
+void copy_object(const Handle& from, const std::string& name, const Handle& to,
+                 const std::string& new_name) {
+  check(H5Ocopy(from.get(), name.c_str(), to.get(), new_name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+        fmt::format("copying {} to the result file", name));
 }
 
 }  // namespace
 
-void append_records(const std::filesystem::path& path, const JobRecord& job,
-                    const std::vector<DatasetUnits>& bulk_datasets) {
-  const Handle access = hdf5::new_file_access();
-  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.get()), "reopening the result file");
-  for (const Attribute& attribute : job.attributes) write_attribute(file, "/", attribute);
-  write_ranks(file, job.ranks);
-  for (const Group& group : job.groups) write_group(file, group);
-  for (const DatasetUnits& dataset : bulk_datasets) {
+void create_result(const std::filesystem::path& path, const JobRecord& head,
+                   const std::filesystem::path& earlier, const std::set<std::string>& carried) {
+  Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, hdf5::new_result_access().get()),
+              "creating the result file");
+  for (const Attribute& attribute : head.attributes) write_attribute(file, "/", attribute);
+  write_attribute(file, "/", {"complete", false});
+  write_ranks(file, head.ranks);
+  if (!carried.empty()) {
+    const Handle source(H5Fopen(earlier.c_str(), H5F_ACC_RDONLY, hdf5::new_file_access().get()),
+                        fmt::format("opening {}", earlier.string()));
+    for (const std::string& group : carried) {
+      copy_object(source, group, file, group);
+      // Its values for each rank are not those of this job's ranks.
+      if (!hdf5::has_link(file.get(), group + "/ranks"))
+        copy_object(source, "ranks", file, group + "/ranks");
+    }
+  }
+  file.close();
+}
+
+void append_records(const std::filesystem::path& path, const std::vector<Group>& groups,
+                    const std::vector<BulkDataset>& bulk_datasets, bool complete) {
+  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, hdf5::new_result_access().get()),
+              "reopening the result file");
+  for (const Group& group : groups) write_group(file, group);
+  for (const auto& [dataset, checksum] : bulk_datasets) {
     write_attribute(file, dataset.path, {"units", dataset.units});
+    write_attribute(file, dataset.path, {"checksum", hash_text(checksum)});
+  }
+  if (complete) {
+    check(H5Adelete(file.get(), "complete"), "H5Adelete");
+    write_attribute(file, "/", {"complete", true});
   }
   file.close();
 }

@@ -2,28 +2,25 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "grid/executor.hpp"
 #include "grid/field.hpp"
-#include "io/draft.hpp"
 #include "io/hdf5.hpp"
 #include "io/record_writer.hpp"
 #include "prime/element_stream.hpp"
 
 namespace halogrid {
 
-/// The job's one HDF5 file. All ranks write the bulk datasets; all functions are collective.
+/// A draft of the job's HDF5 file. All ranks write the bulk datasets; all functions are collective.
 class ResultFile {
  public:
-  static constexpr Index format_version = 1;
-
-  /// See `Draft` for what is refused.
-  ResultFile(const Communicator& world, Device& device, const std::filesystem::path& target,
-             bool overwrite);
-
-  void require_space(Index bytes) const { draft_.require_space(bytes); }
+  /// The file must be there. It is opened only if there is a bulk dataset.
+  ResultFile(const Executor& executor, std::filesystem::path path)
+      : executor_(executor), path_(std::move(path)) {}
 
   /// Saves a grid's cells as a dataset of shape (ny, nx).
   template <class T>
@@ -36,13 +33,13 @@ class ResultFile {
   /// Saves every rank's `size` values on its device, in rank order.
   template <class T>
   void write_vector(const DatasetUnits& dataset, const T* values, Index size) {
-    const Index first = world_.rank() * size;
-    write(dataset, hdf5::native_type<T>(), std::array{world_.size() * size},
+    const Index first = executor_.world.rank() * size;
+    write(dataset, hdf5::native_type<T>(), std::array{executor_.world.size() * size},
           {{0, 1}, {first, first + size}}, [&](const Block& block, void* host) {
-            device_.copy({.to = host,
-                          .from = values + (block.columns.begin - first),
-                          .bytes = block.cells() * size_of<T>},
-                         Stream::main);
+            executor_.device.copy({.to = host,
+                                   .from = values + (block.columns.begin - first),
+                                   .bytes = block.cells() * size_of<T>},
+                                  Stream::main);
           });
   }
 
@@ -66,8 +63,11 @@ class ResultFile {
   void write_elements(const std::string& path, Index count,
                       const std::function<void(const ElementSink&)>& produce);
 
-  /// Adds the records and gives the file its name.
-  void publish(const JobRecord& job);
+  /// Removes the datasets that it has written.
+  void take_back();
+
+  /// Adds the records, and leaves the file closed.
+  void finish(const std::vector<Group>& groups, bool complete);
 
  private:
   /// Queues a copy of a block to host memory on the main stream.
@@ -76,16 +76,17 @@ class ResultFile {
   /// Writes a block of the dataset from host memory.
   using Put = std::function<void(const Block&, const void* host)>;
 
+  hid_t open();
+  void check_written(herr_t status, std::string_view task) const;
   void write_blocks(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
                     const std::function<void(const Put&)>& produce);
   void write(const DatasetUnits& dataset, hid_t type, std::span<const Index> extents,
              const Block& own, const Fetch& fetch, Index panel_columns = GridShape::max_nx);
 
-  const Communicator& world_;
-  Device& device_;
-  Draft draft_;
-  hdf5::Handle file_;
-  std::vector<DatasetUnits> bulk_datasets_;
+  Executor executor_;
+  std::filesystem::path path_;
+  std::optional<hdf5::Handle> file_;
+  std::vector<BulkDataset> bulk_datasets_;
 };
 
 }  // namespace halogrid

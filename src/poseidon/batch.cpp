@@ -29,20 +29,24 @@ Batch::Batch(const Executor& executor, const Plan& plan, Input input)
     slots_.emplace_back(executor.device, plan);
 }
 
-void Batch::run(const ElementSink& sink, const LoadObserver& observe) {
+bool Batch::run(const ElementSink& sink, const LoadObserver& observe) {
   const Index partitions = plan_.partitions();
   constexpr Index lag = Plan::partitions_in_flight - 1;
-  for (Index next = 0; next < partitions + lag; ++next) {
+  bool stopped = false;
+  for (Index next = 0; next < partitions + lag && !stopped; ++next) {
     if (next < partitions) {
       slot_of(next).hashes = plan_.partition(next);
       start(slot_of(next));
     }
     if (next >= lag) {
       finish(slot_of(next - lag), sink);
-      observe(result_.hashing.repetitions);
+      stopped = observe(result_.hashing.repetitions) != Next::go_on && next + 1 < partitions;
     }
   }
+  for (const Slot& slot : slots_) await(slot);
+  if (executor_.world.any(stopped)) return false;
   if (forest_ && tree_hasher_) finish_tree(*forest_, *tree_hasher_);
+  return true;
 }
 
 void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
@@ -58,7 +62,7 @@ void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
   LoadResult& total = result_.hashing;
   load.run(
       {.duration = duration}, executor_.device.info().is_gpu ? 8 : 1,
-      [&](Index repetitions) { observe(total.repetitions + repetitions * count); },
+      [&](Index repetitions) { return observe(total.repetitions + repetitions * count); },
       [&](Index repetitions) {
         for (Index r = 0; r < repetitions; ++r)
           hasher_.queue(slot.elements.data(), slot.digests.data(), count);
@@ -66,6 +70,7 @@ void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
   total.repetitions += load.repetitions() * count;
   total.seconds += load.seconds();
   total.wrong_rounds = load.wrong_rounds(expected);
+  total.cut_short = load.cut_short();
 }
 
 Batch::Slot& Batch::slot_of(Index partition) {
@@ -102,12 +107,14 @@ void Batch::start(const Slot& slot) {
   slot.downloaded->record(Stream::download);
 }
 
+void Batch::await(const Slot& slot) const {
+  const Watchdog::Guard guard(executor_.watchdog, "the device");
+  slot.downloaded->wait();
+  slot.tree_grown->wait();
+}
+
 void Batch::finish(const Slot& slot, const ElementSink& sink) {
-  {
-    const Watchdog::Guard guard(executor_.watchdog, "the device");
-    slot.downloaded->wait();
-    slot.tree_grown->wait();
-  }
+  await(slot);
   result_.hashing.repetitions += slot.hashes.size();
   result_.hashing.seconds += slot.hashed->seconds_since(*slot.begun);
   if (forest_) result_.tree_seconds += slot.tree_grown->seconds_since(*slot.hashed);

@@ -34,8 +34,9 @@ class Batch {
  public:
   Batch(const Executor& executor, const Plan& plan, Input input);
 
-  /// Collective. `sink` may be empty. `observe` is told the hashes made so far.
-  void run(const ElementSink& sink, const LoadObserver& observe);
+  /// Collective. `sink` may be empty. `observe` is told the hashes made so far. Returns false,
+  /// and builds no tree, if it has stopped any rank before its last hash.
+  bool run(const ElementSink& sink, const LoadObserver& observe);
 
   /// After `run`, hashes a partition that is still on the device again and again.
   void hold_load(Seconds duration, const LoadObserver& observe);
@@ -61,6 +62,7 @@ class Batch {
   [[nodiscard]] Slot& slot_of(Index partition);
   void supply(const Slot& slot);
   void start(const Slot& slot);
+  void await(const Slot& slot) const;
   void finish(const Slot& slot, const ElementSink& sink);
   void check_samples(const Slot& slot);
   void count_check(bool right);

@@ -7,6 +7,7 @@
 
 #include "device/scramble.hpp"
 #include "device/vectorised.hpp"
+#include "grid/fingerprint.hpp"
 #include "grid/partition.hpp"
 #include "problem/input.hpp"
 #include "problem/piece_reader.hpp"
@@ -78,6 +79,7 @@ void merge(Survey& total, const Survey& part) {
   total.leaks = total.leaks || part.leaks;
   total.has_uncoupled_cells = total.has_uncoupled_cells || part.has_uncoupled_cells;
   total.one_way_faces ^= part.one_way_faces;
+  total.hash += part.hash;
 }
 
 /// One thread's survey, on cache lines of its own.
@@ -93,6 +95,8 @@ class alignas(64) Surveyor {
       // Only the search for leaks needs several terms at once.
       values[term] = survey_.leaks ? slab.read_briefly(term, block) : slab.read(term, block);
       visit_term(term, block, values[term]);
+      survey_.hash += fingerprint(block, shape_.nx, values[term], size_of<double>,
+                                  static_cast<Index>(term) * GridShape::max_cells);
     }
     if (!survey_.leaks) look_for_leaks(block, values);
   }
@@ -212,6 +216,7 @@ Survey survey_system(const Communicator& world, const System& system) {
   Survey own_part;
   for (const Surveyor& surveyor : surveyors) merge(own_part, surveyor.survey());
   Survey total;
+  total.hash = fingerprint(shape);
   for (const Survey& part : world.all_gather(own_part)) merge(total, part);
   return total;
 }

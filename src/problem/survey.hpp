@@ -39,6 +39,8 @@ struct Survey {
   /// couple one way only, 0 if there are none. Those tell a fixed value from an obstacle.
   bool has_uncoupled_cells = false;
   std::uint64_t one_way_faces = 0;
+  /// Of the shape and all values, the same for any number of ranks.
+  std::uint64_t hash = 0;
 
   /// Whether nothing pins the level of x, as in a box with no flux through its walls.
   [[nodiscard]] bool closed() const;

@@ -57,8 +57,14 @@ Communicator Communicator::node() const {
 void Communicator::barrier() const { check_mpi(MPI_Barrier(handle_), "MPI_Barrier"); }
 
 double Communicator::max(double value) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle_), "MPI_Allreduce");
+  max_in_place({&value, 1});
   return value;
+}
+
+void Communicator::max_in_place(std::span<double> values) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                          MPI_MAX, handle_),
+            "MPI_Allreduce");
 }
 
 void Communicator::sum_in_place(std::span<std::uint64_t> values) const {

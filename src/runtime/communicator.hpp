@@ -48,6 +48,7 @@ class Communicator {
   void barrier() const;
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] bool any(bool holds) const { return max(holds ? 1 : 0) > 0; }
+  void max_in_place(std::span<double> values) const;
   void sum_in_place(std::span<std::uint64_t> values) const;
   void sum_in_place(std::span<double> values) const;
   [[nodiscard]] std::string broadcast(std::string text, int root = 0) const;

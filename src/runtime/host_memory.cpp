@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <optional>
 #include <string>
 
 #include <sys/resource.h>
@@ -14,23 +15,39 @@ namespace {
 
 constexpr Index unlimited = std::numeric_limits<Index>::max();
 
+std::optional<Index> number_after(const std::string& key, const std::filesystem::path& path) {
+  std::ifstream file(path);
+  Index number = 0;
+  for (std::string word; file >> word;) {
+    if (word == key && file >> number) return number;
+  }
+  return std::nullopt;
+}
+
 /// The size on the line "`key` 123 kB" of a file in /proc.
 Index proc_bytes(const char* path, const std::string& key) {
-  std::ifstream file(path);
-  Index kibibytes = 0;
-  for (std::string word; file >> word;) {
-    if (word == key && file >> kibibytes) return kibibytes * 1024;
-  }
+  if (const std::optional<Index> kibibytes = number_after(key, path)) return *kibibytes * 1024;
   throw RunError("{} has no line for {}", path, key);
 }
 
-/// The tightest limit on `group` or a group above it.
-Index cgroup_limit(const std::filesystem::path& mount, const std::filesystem::path& group,
-                   const char* file) {
+struct CgroupVersion {
+  const char* mount;
+  const char* limit_file;
+  /// The key in memory.stat for what is in use and is no cache.
+  const char* in_use;
+};
+constexpr CgroupVersion cgroup_v1{"/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss"};
+constexpr CgroupVersion cgroup_v2{"/sys/fs/cgroup", "memory.max", "anon"};
+
+/// The least room under the limits on `group` and the groups above it.
+Index cgroup_room(const CgroupVersion& version, const std::filesystem::path& group) {
+  const std::filesystem::path folder = version.mount / group.relative_path();
   Index limit = 0;
-  if (!(std::ifstream(mount / group.relative_path() / file) >> limit)) limit = unlimited;
-  return group.has_relative_path() ? std::min(limit, cgroup_limit(mount, group.parent_path(), file))
-                                   : limit;
+  if (!(std::ifstream(folder / version.limit_file) >> limit)) limit = unlimited;
+  const Index room =
+      std::max<Index>(0, limit - number_after(version.in_use, folder / "memory.stat").value_or(0));
+  return group.has_relative_path() ? std::min(room, cgroup_room(version, group.parent_path()))
+                                   : room;
 }
 
 Index available_host_bytes() {
@@ -40,10 +57,9 @@ Index available_host_bytes() {
   for (std::string line; std::getline(groups, line);) {
     const std::string group = line.substr(line.rfind(':') + 1);
     if (line.starts_with("0::")) {
-      bytes = std::min(bytes, cgroup_limit("/sys/fs/cgroup", group, "memory.max"));
+      bytes = std::min(bytes, cgroup_room(cgroup_v2, group));
     } else if (line.find(":memory:") != std::string::npos) {
-      bytes =
-          std::min(bytes, cgroup_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+      bytes = std::min(bytes, cgroup_room(cgroup_v1, group));
     }
   }
   return bytes;

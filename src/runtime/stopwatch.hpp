@@ -10,6 +10,10 @@ class Stopwatch {
  public:
   [[nodiscard]] double seconds() const { return Seconds(Clock::now() - start_).count(); }
 
+  void leave_out(double seconds) {
+    start_ += std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();

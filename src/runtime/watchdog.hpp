@@ -4,17 +4,20 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <thread>
 
-#include "runtime/stopwatch.hpp"
+#include "runtime/ticker.hpp"
 
 namespace halogrid {
 
 /// Puts a deadline on waits that cannot be interrupted: a dead peer hangs NCCL and MPI for ever.
 class Watchdog {
  public:
-  /// `give_up` runs on another thread with a message, and should end the process.
-  Watchdog(Seconds timeout, std::function<void(const std::string&)> give_up);
+  /// Runs on another thread with a message, and should end the process.
+  using GiveUp = std::function<void(const std::string&)>;
+
+  Watchdog(Seconds timeout, GiveUp give_up);
+
+  void set_timeout(Seconds timeout) { timeout_ = timeout; }
 
   /// Watches for as long as it lives. Guards do not nest, and belong to the main thread.
   class Guard {
@@ -33,12 +36,16 @@ class Watchdog {
   };
 
  private:
-  void watch(const std::stop_token& stop, Seconds timeout) const;
+  Seconds tick();
 
-  std::function<void(const std::string&)> give_up_;
+  std::atomic<Seconds> timeout_;
+  GiveUp give_up_;
   std::atomic<const char*> awaited_ = nullptr;
   std::atomic<std::uint64_t> waits_begun_ = 0;
-  std::jthread thread_;
+  /// These two belong to the ticker's thread.
+  std::uint64_t last_wait_ = 0;
+  Seconds waited_{};
+  Ticker ticker_;
 };
 
 }  // namespace halogrid

@@ -6,6 +6,7 @@
 #include "problem/block_arrays.hpp"
 #include "problem/material.hpp"
 #include "problem/piece_reader.hpp"
+#include "problem/saved_iterate.hpp"
 #include "problem/sides.hpp"
 #include "runtime/errors.hpp"
 
@@ -99,7 +100,7 @@ Scales::Scales(const System& system, const Survey& survey) {
 }
 
 LoadedSystem::LoadedSystem(const Executor& executor, const Subgrid& grid, const System& system,
-                           const Survey& survey, const Scales& scales)
+                           const Survey& survey, const Scales& scales, const InputValues* start)
     : rhs(executor.device, grid),
       x(executor, grid),
       residual(executor.device, grid),
@@ -118,10 +119,11 @@ LoadedSystem::LoadedSystem(const Executor& executor, const Subgrid& grid, const 
           coefficients.emplace_back(executor.device, grid).origin();
   });
   const bool has_start = survey.all[Term::start].largest_magnitude() > 0;
-  load_fields(executor.device, grid, system, has_start, *this);
+  load_fields(executor.device, grid, system, has_start && start == nullptr, *this);
+  if (start != nullptr) load_field(executor.device, grid, *start, x.field);
   if (const Material* material = system.material())
     load_sides(executor, grid, *material, scales.rows, *this);
-  if (has_start) start_level = 0;
+  if (has_start || start != nullptr) start_level = 0;
 }
 
 }  // namespace halogrid

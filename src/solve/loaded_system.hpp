@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "multigrid/level.hpp"
+#include "problem/input.hpp"
 #include "problem/survey.hpp"
 #include "solve/fine_system.hpp"
 
@@ -27,9 +28,10 @@ struct Scales {
 
 /// A rank's share of a system on its device, as the input gives it.
 struct LoadedSystem {
-  /// Collective. A material's side conductances are scaled already; the fields are not.
+  /// Collective. A material's side conductances are scaled already; the fields are not. If there
+  /// is a `start`, it takes the place of the system's.
   LoadedSystem(const Executor& executor, const Subgrid& grid, const System& system,
-               const Survey& survey, const Scales& scales);
+               const Survey& survey, const Scales& scales, const InputValues* start);
 
   /// South, west, center, east and north: the order of `point_at`.
   std::vector<Field<double>> coefficients;

@@ -25,22 +25,24 @@ Index gpu_bytes(const Subgrid& grid) {
 class Iteration {
  public:
   Iteration(const TaskSpace& space, FluxSystem& system, const SolveSettings& settings,
-            const SolveObserver& observe)
+            const SolveObserver& observe, Stopwatch& clock, std::vector<double> earlier_norms)
       : space_(space),
         system_(system),
         settings_(settings),
         observe_(observe),
+        clock_(clock),
+        result_(begun(clock, std::move(earlier_norms))),
         measured_(system.measure()),
         goal_(settings.tolerance, system.grid().shape, system.rhs_norm(), system.weakest_coupling(),
-              measured_),
+              first_reading()),
         choice_(first_cycle(system.grid().shape, system.contrast(), system.has_walls())) {
-    result_.history.push_back(measured_.norm);
+    result_.history.back() = measured_.norm;
     result_.inflows = measured_.inflows;
     result_.symmetric = system.view().stencil.symmetric;
     result_.has_rounded_rows = system.has_rounded_rows();
   }
 
-  /// Its set-up time is that of this rank's cycles.
+  /// Its set-up time is this rank's.
   SolveResult run() {
     result_.imbalance = system_.unbalanced_sources();
     result_.outcome = result_.imbalance ? SolveOutcome::unbalanced : iterate();
@@ -59,8 +61,36 @@ class Iteration {
     out_of_digits,
     too_slow,
     indefinite,
-    out_of_iterations
+    out_of_iterations,
+    stopped
   };
+
+  /// With room for the norm at the start.
+  static SolveResult begun(const Stopwatch& clock, std::vector<double> earlier_norms) {
+    SolveResult result;
+    result.setup_seconds = clock.seconds();
+    result.history = earlier_norms.empty() ? std::vector{0.0} : std::move(earlier_norms);
+    return result;
+  }
+
+  /// An earlier run's first residual remains the reference.
+  [[nodiscard]] Reading first_reading() const {
+    Reading first = measured_;
+    if (result_.iterations() > 0) first.norm = result_.history.front();
+    return first;
+  }
+
+  Next show(const Reading& reading) {
+    result_.history.push_back(reading.norm);
+    result_.inflows = reading.inflows;
+    result_.relative_residual = goal_.relative(reading.norm);
+    result_.tolerance = goal_.wanted();
+    result_.solve_seconds = clock_.seconds() - result_.setup_seconds;
+    const Stopwatch away;
+    const Next next = observe_(result_);
+    clock_.leave_out(away.seconds());
+    return next;
+  }
 
   SolveOutcome iterate() {
     if (starts_at_the_solution()) return SolveOutcome::converged;
@@ -75,6 +105,7 @@ class Iteration {
 
       if (end == PassEnd::indefinite) return SolveOutcome::indefinite;
       if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
+      if (end == PassEnd::stopped) return SolveOutcome::interrupted;
       if (end == PassEnd::too_slow) {
         if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
       } else if (end == PassEnd::settled && survives_narrowing()) {
@@ -116,12 +147,11 @@ class Iteration {
       if (const Breakdown* breakdown = std::get_if<Breakdown>(&step))
         return *breakdown == Breakdown::indefinite ? PassEnd::indefinite : PassEnd::too_slow;
       const auto& reading = std::get<Reading>(step);
-      result_.history.push_back(reading.norm);
-      result_.inflows = reading.inflows;
-      observe_(result_.iterations(), goal_.relative(reading.norm));
+      const Next next = show(reading);
 
       if (std::hypot(reading.norm, reading.pinned) <= aim && settled(reading))
         return PassEnd::settled;
+      if (next == Next::stop) return PassEnd::stopped;
       // Any further, and a cycle in f32 would meet subnormal numbers.
       if (reading.norm < 1e-22 * measured_.norm) return PassEnd::out_of_digits;
       if (!patience.lasts_after(reading.norm)) return PassEnd::too_slow;
@@ -183,6 +213,8 @@ class Iteration {
   FluxSystem& system_;
   const SolveSettings& settings_;
   const SolveObserver& observe_;
+  Stopwatch& clock_;
+  SolveResult result_;
   /// The last true reading.
   Reading measured_;
   Goal goal_;
@@ -191,7 +223,6 @@ class Iteration {
   bool sought_row_weights_ = false;
   std::optional<Field<double>> row_weights_;
   std::unique_ptr<Krylov> krylov_;
-  SolveResult result_;
 };
 
 }  // namespace
@@ -211,26 +242,28 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
   Runner<SystemTasks>::warm_up(executor.device);
 }
 
-Solver::Solver(const Executor& executor, const System& system, const SolvePlan& plan)
+Solver::Solver(const Executor& executor, const System& system, const SolvePlan& plan,
+               std::optional<SavedIterate> saved)
     : plan_(plan),
       space_(executor, gpu_bytes(plan.grid)),
-      loaded_(executor, plan.grid, system, plan.survey, plan.scales) {
+      loaded_(executor, plan.grid, system, plan.survey, plan.scales, saved ? &saved->x : nullptr),
+      earlier_norms_(saved ? std::move(saved->history.norms) : std::vector<double>{}) {
   if (plan.settings.keeps_remainder) loaded_.remainder.emplace(executor.device, plan.grid);
 }
 
 SolveResult Solver::run(const SolveObserver& observe) {
   const Communicator& world = space_.executor.world;
   world.barrier();
-  const Stopwatch stopwatch;
+  Stopwatch stopwatch;
   FluxSystem system(space_, plan_.grid, loaded_, plan_.scales);
-  const double preparation_seconds = stopwatch.seconds();
-  Iteration iteration(space_, system, plan_.settings, observe);
+  Iteration iteration(space_, system, plan_.settings, observe, stopwatch,
+                      std::move(earlier_norms_));
   SolveResult result = iteration.run();
   if (loaded_.remainder) update_halo(space_.executor, plan_.grid, *loaded_.remainder);
   space_.executor.synchronize();
 
   const double all_seconds = world.max(stopwatch.seconds());
-  result.setup_seconds = world.max(preparation_seconds + result.setup_seconds);
+  result.setup_seconds = world.max(result.setup_seconds);
   result.solve_seconds = all_seconds - result.setup_seconds;
   return result;
 }

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "multigrid/cycle.hpp"
+#include "problem/saved_iterate.hpp"
+#include "runtime/next.hpp"
 #include "solve/loaded_system.hpp"
 #include "solve/sealed_regions.hpp"
 
@@ -33,10 +35,12 @@ enum class SolveOutcome : std::uint8_t {
   indefinite,
   /// A sealed region's sources do not add up to 0.
   unbalanced,
+  /// The observer has asked for a stop, or is looking at a solve that is still under way.
+  interrupted,
 };
 
 struct SolveResult {
-  SolveOutcome outcome = SolveOutcome::converged;
+  SolveOutcome outcome = SolveOutcome::interrupted;
   /// From x as it is stored.
   double relative_residual = 0;
   double tolerance = 0;
@@ -60,8 +64,9 @@ struct SolveResult {
   [[nodiscard]] Index iterations() const { return std::ssize(history) - 1; }
 };
 
-/// Hears of the iterations done, and of the relative residual.
-using SolveObserver = std::function<void(Index iterations, double relative_residual)>;
+/// Sees the state after each iteration, with its own rank's times and the recurrence's residual.
+/// It may read the solution, and its time does not count. All ranks' must give the same answer.
+using SolveObserver = std::function<Next(const SolveResult& so_far)>;
 
 /// What is settled before anything large is allocated.
 struct SolvePlan {
@@ -78,7 +83,8 @@ struct SolvePlan {
 class Solver {
  public:
   /// Collective. Loads the system onto the device. The plan must outlive the solver.
-  Solver(const Executor& executor, const System& system, const SolvePlan& plan);
+  Solver(const Executor& executor, const System& system, const SolvePlan& plan,
+         std::optional<SavedIterate> saved = {});
 
   /// Collective. Call it once.
   SolveResult run(const SolveObserver& observe);
@@ -96,6 +102,7 @@ class Solver {
   const SolvePlan& plan_;
   TaskSpace space_;
   LoadedSystem loaded_;
+  std::vector<double> earlier_norms_;
 };
 
 }  // namespace halogrid

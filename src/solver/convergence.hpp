@@ -15,6 +15,8 @@ enum class Outcome : std::uint8_t {
   out_of_sweeps,
   stalled,
   diverged,
+  /// An observer has asked for a pause or a stop.
+  interrupted,
 };
 
 /// Decides from the residuals at the checks when an iteration should end.

@@ -211,23 +211,7 @@ void DeviceSystem<T>::set_boundary_values(Field<T>& x) const {
   for (const Boundary& boundary : boundaries_) x.upload(boundary.cells, boundary.values.data());
 }
 
-template <class T>
-void load_start(const Executor& executor, const Subgrid& grid, const System& system, Field<T>& x) {
-  Slab slab(system);
-  const Buffer<T> rounded(executor.device, slab_cells, Memory::host);
-  slab.for_each(grid.own_cells(), [&](const Block& block) {
-    const double* values = slab.read(Term::start, block);
-    executor.device.synchronize(Stream::main);
-    std::transform(values, values + block.cells(), rounded.data(),
-                   [](double value) { return static_cast<T>(value); });
-    x.upload(block, rounded.data());
-  });
-  executor.device.synchronize(Stream::main);
-}
-
 template class DeviceSystem<float>;
 template class DeviceSystem<double>;
-template void load_start(const Executor&, const Subgrid&, const System&, Field<float>&);
-template void load_start(const Executor&, const Subgrid&, const System&, Field<double>&);
 
 }  // namespace halogrid

@@ -45,8 +45,4 @@ class DeviceSystem {
   SystemView<T> view_;
 };
 
-/// Fills a rank's own cells with the system's start values.
-template <class T>
-void load_start(const Executor& executor, const Subgrid& grid, const System& system, Field<T>& x);
-
 }  // namespace halogrid

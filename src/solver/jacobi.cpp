@@ -17,6 +17,7 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
   require_memory(executor, Sweeper<T>::bytes(grid), job);
 
   const Survey survey = survey_system(executor.world, system);
+  hash = survey.hash;
   const double omega = settings.omega.value_or(survey.closed() ? 0.9 : 1);
   agree(executor.world, [&] { structure = find_structure<T>(system, survey, omega); });
 
@@ -33,71 +34,77 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
 }
 
 template <class T>
-Jacobi<T>::Jacobi(const Executor& executor, const System& system, const JacobiPlan<T>& plan)
+Jacobi<T>::Jacobi(const Executor& executor, const System& system, const JacobiPlan<T>& plan,
+                  std::optional<SavedIterate> saved)
     : executor_(executor),
       plan_(plan),
       system_(executor, plan.grid, system, plan.structure),
       sweeper_(executor, plan.grid, plan.kernels->sweeps(), system_.view().weights),
-      residual_sum_(executor) {
-  system_.set_boundary_values(sweeper_.current());
-  system_.set_boundary_values(sweeper_.next());
-  // While x is still 0, the residual is rhs.
-  queue_check();
-  executor.device.mark();
-  executor.world.barrier();
-  rhs_norm_ = collect_residual_norm();
-
-  if (!plan.structure.zero_start) load_start(executor, plan.grid, system, sweeper_.current());
+      residual_sum_(executor),
+      schedule_{.every = plan.settings.check_every, .last = plan.settings.sweeps},
+      iteration_(saved ? saved->history.iterations.back() : 0),
+      log_(schedule_,
+           {plan.settings.tolerance, plan.settings.sweeps, plan.grid.shape,
+            double{std::numeric_limits<T>::epsilon()}},
+           measure_rhs(), saved ? std::move(saved->history) : History{}) {
+  if (saved) {
+    load_field(executor.device, plan.grid, saved->x, sweeper_.current());
+  } else if (!plan.structure.zero_start) {
+    const InputValues start{.name = term_names[Term::start],
+                            .read_array = std::bind_front(&System::read, &system, Term::start)};
+    load_field(executor.device, plan.grid, start, sweeper_.current(), system.panel_columns());
+  }
   executor.world.barrier();
   sweeper_.update_halos();
   executor.synchronize();
 }
 
 template <class T>
-JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
-  const JacobiSettings& settings = plan_.settings;
-  ConvergenceTest test(settings.tolerance, settings.sweeps, plan_.grid.shape,
-                       double{std::numeric_limits<T>::epsilon()});
-  JacobiResult result;
-  double reference_norm = rhs_norm_;
-
+double Jacobi<T>::measure_rhs() {
+  system_.set_boundary_values(sweeper_.current());
+  system_.set_boundary_values(sweeper_.next());
+  // While x is still 0, the residual is rhs.
+  queue_check();
+  executor_.device.mark();
   executor_.world.barrier();
-  const Stopwatch stopwatch;
-  for (Index iteration = 0, check = 0;;) {
-    const int ahead = mark_and_run_ahead(iteration, iteration == check);
-
-    if (iteration == check) {
-      const double norm = collect_residual_norm();
-      if (iteration == 0 && reference_norm == 0) reference_norm = norm;
-      result.history_iterations.push_back(iteration);
-      result.history_norms.push_back(norm);
-      result.iterations = iteration;
-      result.relative_residual = norm == 0 ? 0 : norm / reference_norm;
-      if (const auto outcome = test.judge(iteration, result.relative_residual)) {
-        result.outcome = *outcome;
-        if (ahead > 0) sweeper_.undo_pass();
-        break;
-      }
-      check = next_check(iteration);
-    } else {
-      executor_.meet_at_mark();
-    }
-    observe(iteration, result.relative_residual);
-
-    iteration += ahead;
-    for (int pass = 1; pass < passes_per_chunk && iteration < check; ++pass) {
-      iteration += sweeper_.pass(check - iteration);
-    }
-  }
-  executor_.synchronize();
-  result.seconds = executor_.world.max(stopwatch.seconds());
-  return result;
+  return collect_residual_norm();
 }
 
 template <class T>
-int Jacobi<T>::mark_and_run_ahead(Index iteration, bool check) {
-  const bool last = iteration == plan_.settings.sweeps;
-  if (check && !last && next_check(iteration) == iteration + 1) {
+JacobiResult Jacobi<T>::run(const JacobiObserver& observe) {
+  const int chunk = passes_per_chunk(executor_, plan_.grid.shape);
+  std::optional<Outcome> outcome;
+  executor_.world.barrier();
+  const Stopwatch stopwatch;
+  for (bool interrupted = false;;) {
+    const bool check = interrupted || iteration_ == next_check_;
+    const int ahead = mark_and_run_ahead(check, interrupted || iteration_ == schedule_.last);
+    if (check) {
+      outcome = log_.add(iteration_, collect_residual_norm());
+      next_check_ = schedule_.next_after(iteration_);
+      if (outcome && ahead > 0) sweeper_.undo_pass();
+      if (outcome || interrupted) break;
+    } else {
+      executor_.meet_at_mark();
+    }
+    interrupted = observe(iteration_, log_.relative_residual()) != Next::go_on;
+
+    iteration_ += ahead;
+    for (int pass = 1; !interrupted && pass < chunk && iteration_ < next_check_; ++pass)
+      iteration_ += sweeper_.pass(next_check_ - iteration_);
+  }
+  executor_.synchronize();
+  seconds_ += executor_.world.max(stopwatch.seconds());
+  return {.outcome = outcome.value_or(Outcome::interrupted),
+          .relative_residual = log_.relative_residual(),
+          .seconds = seconds_,
+          .history = log_.history()};
+}
+
+template <class T>
+int Jacobi<T>::mark_and_run_ahead(bool check, bool last) {
+  const Index sweeps_to_check = schedule_.next_after(iteration_) - iteration_;
+  if (check && !last && sweeps_to_check == 1) {
     sweeper_.sweep_with([&](const Pass<T>& pass) {
       plan_.kernels->check_and_sweep(system_.view(), pass, residual_sum_.target());
       executor_.device.mark();
@@ -106,7 +113,7 @@ int Jacobi<T>::mark_and_run_ahead(Index iteration, bool check) {
   }
   if (check) queue_check();
   executor_.device.mark();
-  return last ? 0 : sweeper_.pass(next_check(iteration) - iteration);
+  return last ? 0 : sweeper_.pass(sweeps_to_check);
 }
 
 template <class T>
@@ -118,13 +125,6 @@ void Jacobi<T>::queue_check() {
 template <class T>
 double Jacobi<T>::collect_residual_norm() const {
   return std::sqrt(residual_sum_.total()) / plan_.structure.residual_scale;
-}
-
-template <class T>
-Index Jacobi<T>::next_check(Index iteration) const {
-  const JacobiSettings& settings = plan_.settings;
-  const Index regular = iteration - iteration % settings.check_every + settings.check_every;
-  return std::min(regular, settings.sweeps.value_or(regular));
 }
 
 template struct JacobiPlan<float>;

@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <vector>
 
-#include "solver/convergence.hpp"
+#include "runtime/next.hpp"
+#include "solver/check_log.hpp"
 #include "solver/device_system.hpp"
 #include "solver/jacobi_kernels.hpp"
 #include "sweep/sweeper.hpp"
@@ -17,23 +17,22 @@ struct JacobiSettings {
   /// Exactly this many, or with a tolerance, at most.
   std::optional<Index> sweeps;
   std::optional<double> tolerance;
-  Index check_every = 100;
+  Index check_every = CheckSchedule::default_every;
   /// Without one: 1, or 0.9 on a closed box, where 1 can oscillate for ever.
   std::optional<double> omega;
 };
 
 struct JacobiResult {
   Outcome outcome = Outcome::swept;
-  Index iterations = 0;
   double relative_residual = 0;
-  /// The slowest rank's.
+  /// The slowest rank's, over all calls of `run`.
   double seconds = 0;
-  std::vector<Index> history_iterations;
-  std::vector<double> history_norms;
+  History history;
 };
 
-/// Hears of the sweeps done, and of the relative residual at the last check.
-using JacobiObserver = std::function<void(Index iterations, double relative_residual)>;
+/// Hears of the sweeps done, and of the relative residual at the last check. All ranks' observers
+/// must give the same answer.
+using JacobiObserver = std::function<Next(Index iterations, double relative_residual)>;
 
 /// What Jacobi will do with a system, settled before anything large is allocated.
 template <class T>
@@ -42,6 +41,8 @@ struct JacobiPlan {
   JacobiPlan(const Executor& executor, const System& system, const JacobiSettings& wanted);
 
   JacobiSettings settings;
+  /// See `Survey::hash`.
+  std::uint64_t hash = 0;
   Structure structure;
   std::unique_ptr<JacobiKernels<T>> kernels;
   Subgrid grid;
@@ -53,9 +54,10 @@ template <class T>
 class Jacobi {
  public:
   /// Collective. Loads the system onto the device. The plan must outlive the solver.
-  Jacobi(const Executor& executor, const System& system, const JacobiPlan<T>& plan);
+  Jacobi(const Executor& executor, const System& system, const JacobiPlan<T>& plan,
+         std::optional<SavedIterate> saved = {});
 
-  /// Collective. Call it once.
+  /// Collective. If it is interrupted, another call goes on from there.
   JacobiResult run(const JacobiObserver& observe);
 
   [[nodiscard]] const Field<T>& solution() const { return sweeper_.current(); }
@@ -63,17 +65,22 @@ class Jacobi {
  private:
   /// Marks the device after this iterate and its check, if due, and returns the sweeps queued
   /// beyond the mark. They keep the device busy while the host decides, and can be taken back.
-  int mark_and_run_ahead(Index iteration, bool check);
+  int mark_and_run_ahead(bool check, bool last);
+  /// Sets the boundary values, and must come before the start is loaded.
+  double measure_rhs();
   void queue_check();
   [[nodiscard]] double collect_residual_norm() const;
-  [[nodiscard]] Index next_check(Index iteration) const;
 
   Executor executor_;
   const JacobiPlan<T>& plan_;
   DeviceSystem<T> system_;
   Sweeper<T> sweeper_;
   SquareSum residual_sum_;
-  double rhs_norm_ = 0;
+  CheckSchedule schedule_;
+  Index iteration_;
+  Index next_check_ = iteration_;
+  CheckLog log_;
+  double seconds_ = 0;
 };
 
 }  // namespace halogrid

@@ -5,6 +5,12 @@
 
 namespace halogrid {
 
+int passes_per_chunk(const Executor& executor, const GridShape& shape) {
+  const Index chunk_cells = Index{1} << (executor.device.info().is_gpu ? 35 : 25);
+  const Index own_cells = ceil_div(shape.ny, executor.world.size()) * shape.nx;
+  return static_cast<int>(std::clamp<Index>(chunk_cells / own_cells, 1, 32));
+}
+
 int agree_on_depth(const Executor& executor, Subgrid grid, PassDepths depths, Index sweeps) {
   constexpr Index negligible_cells = Index{1} << 22;
   const auto stored_cells = [&](int depth) {

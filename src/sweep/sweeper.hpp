@@ -13,8 +13,9 @@ namespace halogrid {
 /// Whether the outermost cells of a grid change.
 enum class Rim : std::uint8_t { moving, fixed };
 
-/// The host should wait this often, so that progress is real and no wait is long.
-inline constexpr int passes_per_chunk = 32;
+/// The host should wait this often, so that progress is real and a stop comes soon. It is the same
+/// on every rank.
+int passes_per_chunk(const Executor& executor, const GridShape& shape);
 
 /// Collective. The depth of halo for runs of `sweeps`: the most that every rank's kernel offers,
 /// but less on a grid so thin that the halo would take much of the memory.

@@ -3,8 +3,9 @@
 namespace halogrid {
 namespace {
 
-/// The host waits after about this much of a vector, so that progress is real.
-constexpr Index chunk_bytes = Index{16} << 30;
+/// The host waits after about this much of a vector, so that progress is real and a stop comes
+/// soon.
+Index chunk_bytes(const DeviceInfo& device) { return Index{device.is_gpu ? 16 : 1} << 30; }
 
 /// A pass over a small vector takes as long as one over 1 MiB.
 Index passes_over(Index bytes, Index vector_bytes) {
@@ -62,28 +63,32 @@ Index Axpby<T>::round_repetitions(const DeviceInfo& device, Index elements) {
 }
 
 template <class T>
-void Axpby<T>::run(const LoadObserver& observe) {
+bool Axpby<T>::run(const LoadObserver& observe) {
   const auto start_over = [&] {
     if (load_.repetitions() == 0) return;
     kernels_->fill(vectors_);
     executor_.synchronize();
   };
   const auto observe_all = [&](Index done) {
-    observe(load_.repetitions() * std::ssize(scalars_) + done);
+    return observe(load_.repetitions() * std::ssize(scalars_) + done);
   };
   executor_.world.barrier();
+  bool whole = true;
   load_.run(
-      {.repetitions = 1, .duration = duration_}, 1, [&](Index /*rounds*/) { observe_all(0); },
-      [&](Index /*rounds*/) { queue_repetitions(observe_all); }, start_over);
+      {.repetitions = 1, .duration = duration_}, 1,
+      [&](Index /*rounds*/) { return observe_all(0); },
+      [&](Index /*rounds*/) { whole = queue_repetitions(observe_all); }, start_over);
+  return whole;
 }
 
 template <class T>
-void Axpby<T>::queue_repetitions(const LoadObserver& observe) {
-  const auto chunk = static_cast<std::size_t>(passes_over(chunk_bytes, vectors_.size * size_of<T>));
+bool Axpby<T>::queue_repetitions(const LoadObserver& observe) {
+  const auto chunk = static_cast<std::size_t>(
+      passes_over(chunk_bytes(executor_.device.info()), vectors_.size * size_of<T>));
   const std::span<const Scalars<T>> scalars(device_scalars_.data(), scalars_.size());
   Device& device = executor_.device;
   for (std::size_t done = 0; done < scalars.size(); done += chunk) {
-    if (done > 0) observe(static_cast<Index>(done));
+    if (done > 0 && observe(static_cast<Index>(done)) != Next::go_on && !duration_) return false;
     // The last pass of a chunk keeps the device busy while the host waits for the others.
     const std::span<const Scalars<T>> passes =
         scalars.subspan(done, std::min(chunk, scalars.size() - done));
@@ -93,6 +98,7 @@ void Axpby<T>::queue_repetitions(const LoadObserver& observe) {
     const Watchdog::Guard guard(executor_.watchdog, "the device");
     device.wait_for_mark();
   }
+  return true;
 }
 
 template <class T>
@@ -109,7 +115,8 @@ AxpbyResult Axpby<T>::verify() {
            .seconds = load_.seconds(),
            .wrong_values = static_cast<Index>(found.wrong),
            .wrong_rounds =
-               overflowed ? 0 : load_.wrong_rounds(static_cast<std::uint32_t>(found.checksum))},
+               overflowed ? 0 : load_.wrong_rounds(static_cast<std::uint32_t>(found.checksum)),
+           .cut_short = load_.cut_short()},
           overflowed};
 }
 

@@ -41,8 +41,9 @@ class Axpby {
   /// How many repetitions take about a tenth of a second.
   static Index round_repetitions(const DeviceInfo& device, Index elements);
 
-  /// Collective, so that all ranks load their devices at once. Call it once.
-  void run(const LoadObserver& observe);
+  /// Collective, so that all ranks load their devices at once. Call it once. Returns false if
+  /// it was stopped amid its repetitions, which leaves nothing that `verify` could check soon.
+  bool run(const LoadObserver& observe);
 
   /// Makes all repetitions again in registers, and compares the vectors and the checksums.
   [[nodiscard]] AxpbyResult verify();
@@ -51,7 +52,7 @@ class Axpby {
   [[nodiscard]] const std::vector<Scalars<T>>& scalars() const { return scalars_; }
 
  private:
-  void queue_repetitions(const LoadObserver& observe);
+  bool queue_repetitions(const LoadObserver& observe);
 
   Executor executor_;
   std::optional<Seconds> duration_;

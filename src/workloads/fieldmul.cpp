@@ -70,7 +70,8 @@ LoadResult Fieldmul<Prime>::verify() {
           .seconds = load_.seconds(),
           .wrong_values = static_cast<Index>(sum_of(fieldmul::CountWrong<Prime>{vectors_})),
           .wrong_rounds =
-              load_.wrong_rounds(static_cast<Word>(sum_of(fieldmul::SumProducts{vectors_})))};
+              load_.wrong_rounds(static_cast<Word>(sum_of(fieldmul::SumProducts{vectors_}))),
+          .cut_short = load_.cut_short()};
 }
 
 template <class Prime>

@@ -5,7 +5,7 @@ namespace halogrid {
 void Load::run(const LoadLength& length, Index round_repetitions, const LoadObserver& observe,
                const std::function<void(Index)>& queue, const std::function<void()>& prepare) {
   const Stopwatch whole;
-  do {
+  for (bool more = true; more && !cut_short_;) {
     const Index count = length.duration
                             ? round_repetitions
                             : std::min(round_repetitions, length.repetitions - repetitions_);
@@ -16,9 +16,10 @@ void Load::run(const LoadLength& length, Index round_repetitions, const LoadObse
     ++rounds_[{count, static_cast<std::uint32_t>(checksum_.take())}];
     seconds_ += round.seconds();
     repetitions_ += count;
-    observe(repetitions_);
-  } while (length.duration ? whole.seconds() < length.duration->count()
-                           : repetitions_ < length.repetitions);
+    more = length.duration ? whole.seconds() < length.duration->count()
+                           : repetitions_ < length.repetitions;
+    cut_short_ = observe(repetitions_) != Next::go_on && more;
+  }
 }
 
 Index Load::wrong_rounds(std::uint32_t expected) const {

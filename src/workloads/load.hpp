@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/index.hpp"
+#include "runtime/next.hpp"
 #include "runtime/stopwatch.hpp"
 #include "runtime/watchdog.hpp"
 #include "task/checksum.hpp"
@@ -20,8 +21,8 @@ struct LoadLength {
   std::optional<Seconds> duration;
 };
 
-/// Is told the repetitions made so far.
-using LoadObserver = std::function<void(Index)>;
+/// Is told the repetitions made so far. Its answer is for its own rank alone.
+using LoadObserver = std::function<Next(Index)>;
 
 /// Work that a rank repeats at its own pace, in rounds. Every repetition adds its results to a
 /// checksum, so that an error shows even if a later repetition overwrites it.
@@ -37,6 +38,8 @@ class Load {
   [[nodiscard]] Index repetitions() const { return repetitions_; }
   [[nodiscard]] double seconds() const { return seconds_; }
 
+  [[nodiscard]] bool cut_short() const { return cut_short_; }
+
   /// Given what each repetition should add to the checksum.
   [[nodiscard]] Index wrong_rounds(std::uint32_t expected) const;
 
@@ -45,6 +48,7 @@ class Load {
   Checksum& checksum_;
   Index repetitions_ = 0;
   double seconds_ = 0;
+  bool cut_short_ = false;
   /// The number of rounds with each length and checksum.
   std::map<std::pair<Index, std::uint32_t>, Index> rounds_;
 };
@@ -56,6 +60,8 @@ struct LoadResult {
   /// Among the results that are left.
   Index wrong_values = 0;
   Index wrong_rounds = 0;
+  /// Whether the observer has stopped it.
+  bool cut_short = false;
 };
 
 }  // namespace halogrid

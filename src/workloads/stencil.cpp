@@ -1,8 +1,7 @@
 #include "workloads/stencil.hpp"
 
-#include <algorithm>
-
 #include "grid/capacity.hpp"
+#include "problem/saved_iterate.hpp"
 #include "runtime/stopwatch.hpp"
 #include "sweep/cpu_kernel.hpp"
 
@@ -26,30 +25,31 @@ StencilPlan::StencilPlan(const Executor& executor, const GridShape& shape, Index
   require_memory(executor, Sweeper<Value>::bytes(grid), describe(shape));
 }
 
-Stencil::Stencil(const Executor& executor, const StencilPlan& plan)
+Stencil::Stencil(const Executor& executor, const StencilPlan& plan, const StencilStart& start)
     : executor_(executor),
       plan_(plan),
-      sweeper_(executor, plan.grid, *plan.kernel, {}, Rim::fixed) {
-  const Buffer<Value> ones(executor.device, slab_cells, Memory::host);
-  std::fill_n(ones.data(), slab_cells, 1);
-  for_each_slab(plan.grid.own_cells(),
-                [&](const Block& block) { sweeper_.current().upload(block, ones.data()); });
+      sweeper_(executor, plan.grid, *plan.kernel, {}, Rim::fixed),
+      done_(start.steps) {
+  load_field(executor.device, plan.grid, start.cells, sweeper_.current());
+  executor.world.barrier();
   sweeper_.update_halos();
   executor.synchronize();
 }
 
-double Stencil::run(const std::function<void(Index)>& observe) {
+double Stencil::run(const std::function<Next(Index)>& observe) {
+  const int chunk = passes_per_chunk(executor_, plan_.grid.shape);
   executor_.world.barrier();
   const Stopwatch stopwatch;
-  for (Index done = 0, pass = 1; done < plan_.steps; ++pass) {
-    const bool ends_chunk = pass % passes_per_chunk == 0;
+  Next next = Next::go_on;
+  for (Index pass = 1; done_ < plan_.steps && next == Next::go_on; ++pass) {
+    const bool ends_chunk = pass % chunk == 0;
     if (ends_chunk) executor_.device.mark();
-    const int depth = sweeper_.pass(plan_.steps - done);
+    const int depth = sweeper_.pass(plan_.steps - done_);
     if (ends_chunk) {
       executor_.meet_at_mark();
-      observe(done);
+      next = observe(done_);
     }
-    done += depth;
+    done_ += depth;
   }
   executor_.synchronize();
   return executor_.world.max(stopwatch.seconds());

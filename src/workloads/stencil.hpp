@@ -3,6 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "problem/input.hpp"
+#include "runtime/next.hpp"
 #include "sweep/sweeper.hpp"
 #include "workloads/stencil_rule.hpp"
 
@@ -18,14 +20,23 @@ struct StencilPlan {
   Subgrid grid;
 };
 
-/// Applies `StencilRule` to the inner cells of a grid of ones.
+/// A grid after some steps.
+struct StencilStart {
+  InputValues cells{.name = "ones", .scalar = 1};
+  Index steps = 0;
+};
+
+/// Applies `StencilRule` to the inner cells of a grid.
 class Stencil {
  public:
   /// Collective. The plan must outlive it.
-  Stencil(const Executor& executor, const StencilPlan& plan);
+  Stencil(const Executor& executor, const StencilPlan& plan, const StencilStart& start);
 
-  /// Collective. Returns the slowest rank's seconds.
-  double run(const std::function<void(Index steps_done)>& observe);
+  /// Collective. Returns the slowest rank's seconds. All ranks' observers must give the same
+  /// answer. If they interrupt it, another call goes on from there.
+  double run(const std::function<Next(Index steps_done)>& observe);
+
+  [[nodiscard]] Index steps_done() const { return done_; }
 
   [[nodiscard]] const Field<StencilRule::Value>& grid() const { return sweeper_.current(); }
 
@@ -33,6 +44,7 @@ class Stencil {
   Executor executor_;
   const StencilPlan& plan_;
   Sweeper<StencilRule::Value> sweeper_;
+  Index done_;
 };
 
 }  // namespace halogrid

@@ -1,8 +1,11 @@
 """Starts halogrid as a user would, and reads what it leaves behind."""
 
+import contextlib
 import os
 import shlex
+import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,11 +36,61 @@ def load(node):
     return dict(node.attrs) | {name: load(member) for name, member in node.items()}
 
 
+def read(path):
+    with h5py.File(path) as file:
+        return load(file)
+
+
 def save(path, arrays):
     with h5py.File(path, "w") as file:
         for name, values in arrays.items():
             file[name] = values
     return path
+
+
+def wait_until(holds, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+class Job(subprocess.Popen):
+    """A run in the background. Leaving its `with` block kills all its processes."""
+
+    def __init__(self, command, folder):
+        pipes = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        super().__init__(
+            command, cwd=folder, env=environment(), text=True, start_new_session=True, **pipes
+        )
+
+    def __exit__(self, *failure):
+        while members := list(self.members()):
+            for pid in members:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+        super().__exit__(*failure)
+
+    def members(self):
+        """The living processes of its session."""
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):
+                state, _, _, session = path.read_text().rpartition(")")[2].split()[:4]
+                if int(session) == self.pid and state != "Z":
+                    yield int(path.parent.name)
+
+    def rank_pid(self, rank):
+        names = {f"{name}={rank}".encode() for name in ("PMIX_RANK", "PMI_RANK")}
+        for pid in self.members():
+            if names & set(Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")):
+                return pid
+        raise LookupError(rank)
+
+    def finish(self, code):
+        """Returns the rest of its messages."""
+        messages = self.communicate(timeout=120)[1]
+        assert self.returncode == code, messages
+        return messages
 
 
 @dataclass
@@ -73,8 +126,13 @@ class Runner:
 
     def result(self, *arguments, **how):
         self.run(*arguments, "-o result.h5 --overwrite", **how)
-        with h5py.File(self.folder / "result.h5") as file:
-            return load(file)
+        return read(self.folder / "result.h5")
+
+    def start(self, *arguments, ranks=None):
+        return Job(self.command(*arguments, ranks=ranks), self.folder)
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
 
     def refusal(self, *arguments, **how):
         """The one message of a run that must exit 2, start no workload and change no file."""

@@ -57,6 +57,16 @@ def with_value(name, value):
         ("jacobi --gpu-map 0,1,", "--gpu-map"),
         ("jacobi --gpu-map 0", "--device cpu"),
         ("jacobi --timeout soon", "--timeout"),
+        ("jacobi --time-limit 1:30", "--time-limit"),
+        ("jacobi --checkpoint-every 0", "--checkpoint-every"),
+        ("jacobi --sweeps 1e9 --check-every 10", "a history is limited to 10000000"),
+        ("jacobi --overwrite", "no effect without -o"),
+        ("jacobi --share-gpus", "no effect with --device cpu"),
+        ("jacobi --no-telemetry", "no effect with --device cpu"),
+        ("solve --precision f32", "solve always works in f64"),
+        ("stencil --precision f64", "this is for jacobi and axpby"),
+        ("devices --time-limit 1h", "no effect on devices alone"),
+        ("axpby --checkpoint-every 1m", "option of jacobi or solve or stencil"),
         ("axpby --size 12", "8 bytes"),
         ("axpby --size 4G", "512MiB or 4GB"),
         ("axpby --repetitions 0", "--repetitions"),
@@ -137,6 +147,7 @@ def test_too_large_for_memory(halogrid, job):
     assert "too large for memory" in halogrid.refusal(FIRST, job, ranks=2)
 
 
+@pytest.mark.skipif("HALOGRID_SANITIZED" in os.environ, reason="ASan maps terabytes")
 def test_too_large_for_a_memory_cap(cpu):
     done = subprocess.run(
         cpu.command("jacobi --nx 20000"),

@@ -53,7 +53,7 @@ def write(folder, change):
         ({"active": "yes"}, "'active' must hold real numbers"),
         ({"conductivity": one_cell(0), "source": 3}, "3 at row 5, column 7; that cell is an obst"),
         ({"active": one_cell(False, True), "source": 3}, "column 7; that cell is an obstacle"),
-        ({"dx": 2}, "'dx' is a dataset; make it a root attribute"),
+        ({"dx": [1, 2]}, "'dx' must be one real number"),
     ],
 )
 def test_bad_materials(cpu, change, cause):
@@ -101,7 +101,7 @@ def test_bad_options(cpu, options, cause):
 def test_bad_attributes(cpu, value, cause):
     with h5py.File(write(cpu.folder, {}), "a") as file:
         file.attrs["dy"] = value
-    assert f"in.h5: the attribute 'dy' {cause}" in cpu.refusal(JOB, FIXED)
+    assert f"'dy' {cause}" in cpu.refusal(JOB, FIXED)
 
 
 @pytest.mark.parametrize("option", ["--west neumann:0", FIXED, "--dx 2", "--save-fluxes"])

@@ -1,16 +1,14 @@
 import json
 import shlex
 import shutil
-import signal
 import socket
 import subprocess
-import time
 from datetime import datetime
 
 import h5py
 import numpy as np
 import pytest
-from harness import environment
+from harness import read
 
 JOB = "axpby --size 1KiB --save-vectors jacobi --nx 11 --ny 7 --sweeps 250"
 
@@ -99,52 +97,10 @@ def test_wide_rows_are_written_in_pieces(halogrid):
     assert np.array_equal(x[:, 1:-1], np.tile([[7 / 16], [8 / 16], [7 / 16]], 599_999))
 
 
-def start(runner, arguments):
-    """Returns once the first workload is done and the second is under way."""
-    process = subprocess.Popen(
-        runner.command("axpby --size 8", arguments),
-        cwd=runner.folder,
-        env=environment(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-    assert process.stdout.readline().startswith("axpby")
-    return process
-
-
-def test_an_interrupted_run_leaves_the_old_result_and_nothing_else(cpu):
-    (cpu.folder / "run.h5").write_text("old")
-    before = cpu.snapshot()
-    with start(cpu, "jacobi --nx 500 --sweeps 1e12 -o run.h5 --overwrite") as process:
-        try:
-            progress = process.stderr.readline()
-        finally:
-            process.terminate()
-    assert cpu.snapshot() == before
-    assert "GCell/s" in progress
-    assert progress.endswith(" left\n")
-    assert "\033" not in progress
-
-
 def test_a_reader_that_leaves_early_does_not_cost_the_result(cpu):
-    with start(cpu, "jacobi --nx 1000 -o run.h5") as process:
-        process.stdout.close()
-        assert "cannot write to standard output" in process.stderr.read()
-    assert process.returncode == 1
-    assert h5py.is_hdf5(cpu.folder / "run.h5")
-
-
-def test_a_file_that_appears_during_the_run_is_not_replaced(cpu):
-    with start(cpu, "jacobi --nx 2000 --sweeps 3000 -o run.h5") as process:
-        process.send_signal(signal.SIGSTOP)
-        time.sleep(0.05)
-        (cpu.folder / "run.h5").write_text("another job's")
-        process.send_signal(signal.SIGCONT)
-        message = process.communicate()[1]
-    assert process.returncode == 1
-    assert (cpu.folder / "run.h5").read_text() == "another job's"
-    [draft] = cpu.folder.glob("*.partial")
-    assert draft.name in message
-    with h5py.File(draft) as file:
-        assert file["jacobi"].attrs["iterations"] == 3000
+    with cpu.start("axpby --size 8 jacobi --nx 1000 -o run.h5") as job:
+        assert job.stdout.readline().startswith("axpby")
+        job.stdout.close()
+        assert "cannot write to standard output" in job.stderr.read()
+        assert job.wait() == 1
+    assert read(cpu.folder / "run.h5")["complete"]

@@ -26,7 +26,7 @@ def failure(runner, *arguments, **how):
 
 
 def test_the_record_of_a_good_run(cpu):
-    result = cpu.result("--precision f32", POISSON)["solve"]
+    result = cpu.result(POISSON)["solve"]
     system, _ = oracle.builtin("poisson", SHAPE)
     norms = result["history"]["residual_norm"]
     assert result["status"] == "ok"

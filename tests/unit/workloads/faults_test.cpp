@@ -12,6 +12,8 @@
 namespace halogrid {
 namespace {
 
+Next go_on(Index /*done*/) { return Next::go_on; }
+
 class Faults : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
@@ -90,7 +92,7 @@ TEST_P(Faults, AxpbyFindsAWrongBitThatHasFaded) {
 TEST_P(Faults, FieldmulFindsWrongProductsAtTheEnd) {
   Fieldmul<Bn254> fieldmul(*device, watchdog, {5, 1006});
   fieldmul.fill(1);
-  fieldmul.run({.repetitions = 1, .duration = {}}, [](Index /*repetitions*/) {});
+  fieldmul.run({.repetitions = 1, .duration = {}}, go_on);
   EXPECT_EQ(fieldmul.verify().wrong_values, 0);
   flip_lowest_bit(fieldmul.vectors().product);
   flip_lowest_bit(&fieldmul.vectors().product[1000].words.back());
@@ -103,6 +105,7 @@ TEST_P(Faults, FieldmulFindsAWrongRoundThatWasOverwritten) {
   int rounds = 0;
   fieldmul.run({.repetitions = 200'000, .duration = {}}, [&](Index /*repetitions*/) {
     if (++rounds <= 2) flip_lowest_bit(fieldmul.vectors().a + 2);
+    return Next::go_on;
   });
   const LoadResult result = fieldmul.verify();
   EXPECT_EQ(result.wrong_values, 0);
@@ -114,13 +117,12 @@ TEST_P(Faults, PoseidonFindsRepetitionsThatDifferFromTheFirstPass) {
   const poseidon::Plan plan({.arity = 2, .hashes = 3, .tree_arity = {}}, 0, 1, device->info(),
                             device->available_bytes());
   poseidon::Batch batch({lone_rank(), *device, *transport, watchdog}, plan, poseidon::Counting{});
-  const auto ignore = [](Index /*hashes*/) {};
   batch.run(
       [&](Index /*first*/, std::span<const Uint256> digests) {
         flip_lowest_bit(const_cast<Uint256*>(&digests.back()));
       },
-      ignore);
-  batch.hold_load(Seconds(0), ignore);
+      go_on);
+  batch.hold_load(Seconds(0), go_on);
   EXPECT_EQ(batch.result().hashing.wrong_rounds, 1);
 }
 
@@ -137,7 +139,7 @@ TEST_P(Faults, PoseidonFindsWrongDigestsAmongItsSamples) {
     first_partition[3] = Uint256::of(first == 0 ? 0 : 1);
   };
   poseidon::Batch batch({lone_rank(), *device, *transport, watchdog}, plan, source);
-  batch.run({}, [](Index /*hashes*/) {});
+  batch.run({}, go_on);
   EXPECT_EQ(batch.result().checked, 6);
   EXPECT_EQ(batch.result().hashing.wrong_values, 1);
 }

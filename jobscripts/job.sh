@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# The body of the SLURM scripts. HALOGRID names the program, and LAUNCHER replaces srun.
+set -euo pipefail
+
+root=$(dirname "${BASH_SOURCE[0]}")/..
+job=${SLURM_ARRAY_JOB_ID:-${SLURM_JOB_ID:-}}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+
+# Every rank must see all the node's GPUs: binding one to each task breaks NCCL's peer access.
+# Some versions of srun do not inherit the job's cores per task.
+srun=(srun --gpu-bind=none --kill-on-bad-exit=1 "--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}")
+
+# Usage: run_halogrid ARGUMENT...
+# Returns halogrid's exit code. Sets `cancelled` if SLURM has begun to end the job.
+run_halogrid() {
+  local launcher=("${srun[@]}") pid code
+  [[ -z ${LAUNCHER:-} ]] || read -ra launcher <<<"$LAUNCHER"
+  if ((${SLURM_GPUS_ON_NODE:-0} > ${SLURM_NTASKS_PER_NODE:-1})); then
+    echo "job.sh: some GPUs stay idle; use --ntasks-per-node=$SLURM_GPUS_ON_NODE" >&2
+  fi
+  # halogrid stops in time for this, but SLURM sets it only from version 23.02 on.
+  if [[ -n $job && -z ${SLURM_JOB_END_TIME:-} ]]; then
+    SLURM_JOB_END_TIME=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format=%e) || true
+    export SLURM_JOB_END_TIME
+  fi
+
+  "${launcher[@]}" "${HALOGRID:-$root/build/halogrid}" "$@" &
+  pid=$!
+  # SLURM cannot signal the ranks that mpirun starts, but both launchers pass SIGUSR1 on.
+  trap 'kill -USR1 "$pid"' USR1
+  # shellcheck disable=SC2034
+  trap 'cancelled=yes' TERM
+  # A trap ends the wait early.
+  while kill -0 "$pid" 2>/dev/null; do wait "$pid" || true; done
+  wait "$pid" && code=0 || code=$?
+  trap '' USR1
+  return "$code"
+}

@@ -1,0 +1,131 @@
+#include "io/output.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <sys/stat.h>
+
+#include "device/scramble.hpp"
+#include "runtime/system_call.hpp"
+
+namespace halogrid {
+namespace {
+
+constexpr Index piece_bytes = Index{4} << 20;
+
+void check_written(bool written) {
+  if (!written) throw RunError("writing the result file failed: {}", errno_text());
+}
+
+Descriptor open_to_copy(const ScratchPath& draft) {
+  Descriptor file(draft.get(), O_RDONLY);
+  check_system(file.get(), "opening the result file");
+  return file;
+}
+
+}  // namespace
+
+Output::Output(const Executor& executor, Claim& claim) : executor_(executor), claim_(claim) {
+  const std::unique_ptr<ScratchPath> trial = claim.new_draft();
+  agree(executor.world, [&] {
+    if (!executor.world.is_root()) return;
+    if (const std::optional<std::string> cause = why_it_cannot_grow(trial->get()))
+      throw InputError("cannot write the output {}: {}", claim.target().string(), *cause);
+  });
+  hdf5::Handle file;
+  agree(executor.world, [&] {
+    const hid_t id = H5Fcreate(trial->get().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
+                               hdf5::new_parallel_access(executor.world.handle()).get());
+    if (id < 0) {
+      throw InputError("MPI cannot write the output {}: {}", claim.target().string(),
+                       hdf5::last_error());
+    }
+    file = hdf5::Handle(id, "H5Fcreate");
+  });
+  file.close();
+  executor.world.barrier();
+}
+
+void Output::carry(std::filesystem::path earlier, std::set<std::string> groups) {
+  source_ = std::move(earlier);
+  groups_ = std::move(groups);
+}
+
+ResultFile& Output::begin(const std::string& group) {
+  const Communicator& world = executor_.world;
+  // HDF5 does not give back the room of a group that is deleted.
+  if (groups_.erase(group) == 0 && published_) {
+    draft_ = copy_of(published_);
+  } else {
+    draft_ = claim_.new_draft();
+    if (world.is_root()) create_result(draft_->get(), head_, source_, groups_);
+  }
+  published_ = Descriptor();
+  carried_bytes_ = static_cast<Index>(world.max(
+      world.is_root() ? static_cast<double>(std::filesystem::file_size(draft_->get())) : 0));
+  return file_.emplace(executor_, draft_->get());
+}
+
+void Output::publish(const std::vector<Group>& groups, bool complete) {
+  file_.value().finish(groups, complete);
+  // Under its own name, since the output's may soon mean another file.
+  if (!complete) published_ = open_to_copy(*draft_);
+  executor_.world.barrier();
+  claim_.publish(*draft_);
+  file_.reset();
+  draft_.reset();
+  has_published_ = true;
+  source_ = claim_.target();
+  if (!groups.empty()) groups_.insert(groups.front().name);
+}
+
+void Output::publish_checkpoint(const std::function<Group(ResultFile&)>& write) {
+  const std::unique_ptr<ScratchPath> draft = copy_of(open_to_copy(*draft_));
+  ResultFile file(executor_, draft->get());
+  file.finish({write(file)}, false);
+  claim_.publish(*draft);
+  has_published_ = true;
+}
+
+double Output::seconds_to_save(Index bytes) {
+  constexpr double fixed_seconds = 0.1;
+  if (bytes < piece_bytes) return fixed_seconds;
+  if (!seconds_per_byte_) {
+    const Communicator& world = executor_.world;
+    const Index own_bytes = std::min(4 * piece_bytes, bytes / world.size());
+    // A file system may compress.
+    std::vector<std::uint64_t> noise(static_cast<std::size_t>(ceil_div(own_bytes, 8)));
+    std::ranges::generate(noise, [i = Index{0}]() mutable { return seeded_bits(0, i++); });
+    const std::unique_ptr<ScratchPath> trial = claim_.new_draft();
+    const Descriptor file(trial->get(), O_WRONLY);
+    const Stopwatch stopwatch;
+    check_written(file && file.write(world.rank() * own_bytes, std::as_bytes(std::span(noise))) &&
+                  file.sync());
+    seconds_per_byte_ =
+        world.max(stopwatch.seconds()) / static_cast<double>(own_bytes * world.size());
+  }
+  return fixed_seconds + *seconds_per_byte_ * static_cast<double>(bytes);
+}
+
+std::unique_ptr<ScratchPath> Output::copy_of(const Descriptor& source) const {
+  const Communicator& world = executor_.world;
+  std::unique_ptr<ScratchPath> draft = claim_.new_draft();
+  struct stat status{};
+  check_system(fstat(source.get(), &status), "fstat");
+  const Range pieces =
+      Range{0, ceil_div(status.st_size, piece_bytes)}.part(world.rank(), world.size());
+  if (!pieces.empty()) {
+    const Descriptor copy(draft->get(), O_WRONLY);
+    std::vector<std::byte> bytes;
+    for (Index at = pieces.begin * piece_bytes; at < pieces.end * piece_bytes; at += piece_bytes) {
+      const Watchdog::Guard guard(executor_.watchdog, "the disk");
+      bytes.resize(static_cast<std::size_t>(std::min(piece_bytes, status.st_size - at)));
+      check_written(copy && source.read(at, bytes) == std::ssize(bytes) && copy.write(at, bytes));
+    }
+    check_written(copy.sync());
+  }
+  world.barrier();
+  return draft;
+}
+
+}  // namespace halogrid

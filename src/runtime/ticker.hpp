@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "runtime/stopwatch.hpp"
+
+namespace halogrid {
+
+/// Calls `tick` on a thread of its own until it is destroyed, and after each call sleeps as long as
+/// that says. Deadlines that count ticks forgive the time that a whole job spends suspended.
+class Ticker {
+ public:
+  explicit Ticker(std::function<Seconds()> tick)
+      : thread_([tick = std::move(tick)](const std::stop_token& stop) {
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any sleeper;
+          while (!sleeper.wait_for(lock, stop, tick(), [&] { return stop.stop_requested(); })) {
+          }
+        }) {}
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace halogrid
