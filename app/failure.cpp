@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include "io/scratch_path.hpp"
 #include "runtime/errors.hpp"
@@ -18,8 +19,11 @@ std::string& failure_origin() {
 }
 
 void report(const std::string& message) {
-  ScratchPath::remove_all();
+  // This ends the process if the disk, or MPI, hangs in what follows.
+  constexpr unsigned last_seconds = 20;
+  alarm(last_seconds);
   std::cerr << fmt::format("halogrid: error: {}: {}\n", failure_origin(), message);
+  ScratchPath::remove_all();
 }
 
 [[noreturn]] void on_uncaught_exception() {

@@ -66,6 +66,8 @@ void MaterialOptions::displace(Options& config, const Options& command_line) {
   Options merged = config;
   merged.override_with(command_line, {});
   if (leaves_a_side_unnamed(config) && !leaves_a_side_unnamed(merged)) config.erase("sides");
+  if (!command_line.has("sides") || leaves_a_side_unnamed(merged)) return;
+  for (const Term side : neighbour_terms) config.erase(term_names[side]);
 }
 
 MaterialOptions::MaterialOptions(const Options& options) : options_(options) {

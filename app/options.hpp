@@ -48,6 +48,11 @@ class Options {
   /// Throws an InputError if two of the options exclude each other.
   void check_exclusions(std::span<const OptionSpec> specs) const;
 
+  /// Whether the command line gave it.
+  [[nodiscard]] bool is_typed(const std::string& name) const {
+    return has(name) && given_.at(name).origin.starts_with("--");
+  }
+
   /// Whether both have the same options with the same text.
   [[nodiscard]] bool same_as(const Options& other) const;
 

@@ -101,7 +101,7 @@ bool Pacer::has_room_for_checkpoint() {
   // The first one must also leave room for the result that will replace it.
   const Index bytes = output_.carried_bytes() + preparation_.state_bytes +
                       (has_checkpoint_ ? 0 : preparation_.saved_bytes);
-  if (bytes <= output_.free_bytes()) return true;
+  if (bytes <= output_.free_bytes() && (has_checkpoint_ || output_.can_reserve(bytes))) return true;
   if (!std::exchange(has_warned_, true) && world_.is_root()) {
     std::cerr << fmt::format(
         "halogrid: making no checkpoints until {} are free beside the output\n",

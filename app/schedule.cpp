@@ -27,7 +27,8 @@ Schedule::Schedule(const Context& context, const JobSettings& settings, const Ti
 
   std::vector<ConfigTable> tables;
   for (Task& task : tasks_) {
-    task.prepare(context, earlier ? &*earlier : nullptr);
+    task.prepare(context, earlier ? &*earlier : nullptr,
+                 settings.overwrite || !settings.resumes_in_place());
     for (const std::filesystem::path& input : task.preparation().inputs) refuse_to_replace(input);
     tables.push_back({task.command(), task.config()});
   }
@@ -42,13 +43,13 @@ Schedule::Schedule(const Context& context, const JobSettings& settings, const Ti
   for (const Task& task : tasks_) task.check_values(context);
 
   record.attributes.push_back({"config", config});
-  record.attributes.push_back({"config_checksum", checksum_text(config)});
   output_.describe(record);
 }
 
 ExitCode Schedule::run() {
   stop_gently();
   bool complete = true;
+  const auto first = std::ranges::find_if_not(tasks_, &Task::is_done);
   for (Task& task : tasks_) {
     if (task.is_done()) {
       skip(task);
@@ -68,6 +69,10 @@ ExitCode Schedule::run() {
     const std::array resume{"halogrid", "--resume", claim_.target().c_str()};
     std::cerr << fmt::format("halogrid: stopped by {}; to go on: {}\n", cause,
                              quote_command_line(resume));
+    if (first->starts_over() && !has_finished_one_) {
+      std::cerr << fmt::format(
+          "halogrid: this run gained nothing, since {} starts over each time\n", first->group());
+    }
   }
   return ExitCode::stopped;
 }
@@ -126,6 +131,7 @@ bool Schedule::run_task(Task& task) {
     group.record.details.clear();
     record_.groups.push_back(std::move(group));
   }
+  has_finished_one_ = has_finished_one_ || finished;
   return finished;
 }
 

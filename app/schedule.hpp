@@ -40,6 +40,7 @@ class Schedule {
   JobRecord& record_;
   /// Whether the output is a resumed file that leaves nothing to do.
   bool is_up_to_date_ = false;
+  bool has_finished_one_ = false;
   bool has_failure_ = false;
 };
 

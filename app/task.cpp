@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -12,7 +13,20 @@
 namespace halogrid::app {
 namespace {
 
-void refuse_idle_options(const Options& options, const std::vector<Task>& tasks) {
+/// A table without the options that only say how far a solver goes, and what it does on the way.
+std::string without_ends(const std::string& table) {
+  static const std::set<std::string> ends{"sweeps",    "steps",       "max-iterations",
+                                          "tolerance", "check-every", "checkpoint-every"};
+  std::string rest;
+  std::istringstream lines(table);
+  for (std::string line; std::getline(lines, line);) {
+    if (!ends.contains(line.substr(0, line.find(' ')))) rest += line + '\n';
+  }
+  return rest;
+}
+
+void refuse_idle_options(const Request& request, const std::vector<Task>& tasks) {
+  const Options& options = request.options;
   const auto runs = [&](const std::string& command) {
     return std::ranges::count(tasks, command, &Task::command) > 0;
   };
@@ -22,6 +36,14 @@ void refuse_idle_options(const Options& options, const std::vector<Task>& tasks)
     options.refuse("precision", fmt::format("this is for {}{}", fmt::join(takers, " and "),
                                             runs("solve") ? "; solve always works in f64" : ""));
   }
+  // A config may hold a default that the command line overrides.
+  const auto heeds_precision = [&](const Step& step) {
+    return std::ranges::count(takers, step.command->name) > 0 &&
+           (step.options.text("precision") == options.text("precision") ||
+            step.options.is_typed("precision") != options.is_typed("precision"));
+  };
+  if (std::ranges::any_of(takers, runs) && std::ranges::none_of(request.steps, heeds_precision))
+    options.refuse("precision", "this has no effect, since every workload sets its own");
   if (!tasks.empty()) return;
   for (const char* name : {"summary-only", "time-limit", "device-memory"})
     options.refuse(name, "this has no effect on devices alone");
@@ -32,9 +54,9 @@ void refuse_idle_options(const Options& options, const std::vector<Task>& tasks)
 Task::Task(const Step& step, std::string group)
     : step_(step), group_(std::move(group)), workload_(step.command->make(step.options)) {}
 
-void Task::prepare(const Context& context, const SavedResult* earlier) {
+void Task::prepare(const Context& context, const SavedResult* earlier, bool may_lose_results) {
   if (earlier != nullptr && earlier->groups().contains(group_)) {
-    take_up(context, *earlier);
+    take_up(context, *earlier, may_lose_results);
   } else {
     prepare_workload(context);
   }
@@ -47,7 +69,7 @@ void Task::prepare_workload(const Context& context) {
   config_ = write_options(preparation_.options);
 }
 
-void Task::take_up(const Context& context, const SavedResult& earlier) {
+void Task::take_up(const Context& context, const SavedResult& earlier, bool may_lose_results) {
   const Communicator& world = context.executor.world;
   bool finished = false;
   bool same_options = false;
@@ -71,6 +93,15 @@ void Task::take_up(const Context& context, const SavedResult& earlier) {
           group_, earlier.path().string());
     }
     if (!finished || config_ != stored_config) {
+      const bool drops_field = context.summary_only &&
+                               (earlier.has(group_ + "/solution") || earlier.has(group_ + "/grid"));
+      if (finished && !may_lose_results &&
+          (drops_field || without_ends(config_) != without_ends(stored_config))) {
+        throw InputError(
+            "these options would replace the finished {} in {}; give -o or --overwrite", group_,
+            earlier.path().string());
+      }
+      starts_over_ = !finished && !preparation_.problem_hash;
       workload_->resume(earlier, group_);
       return;
     }
@@ -108,7 +139,7 @@ std::vector<Task> make_tasks(const Request& request) {
     const int use = ++uses[command.name];
     tasks.emplace_back(step, use == 1 ? command.name : fmt::format("{}_{}", command.name, use));
   }
-  refuse_idle_options(request.options, tasks);
+  refuse_idle_options(request, tasks);
   return tasks;
 }
 

@@ -15,8 +15,9 @@ class Task {
   Task(const Step& step, std::string group);
 
   /// Collective. See `Workload::prepare`. If there is an `earlier` result with this group, the task
-  /// is done already, or goes on from there.
-  void prepare(const Context& context, const SavedResult* earlier);
+  /// is done already, or goes on from there. Without `may_lose_results`, what is finished may only
+  /// be continued.
+  void prepare(const Context& context, const SavedResult* earlier, bool may_lose_results);
 
   /// Collective.
   void check_values(const Context& context) const;
@@ -33,13 +34,15 @@ class Task {
   /// The body of its table in the effective configuration.
   [[nodiscard]] const std::string& config() const { return config_; }
 
+  /// Whether an earlier run was stopped in it, and has left nothing to go on from.
+  [[nodiscard]] bool starts_over() const { return starts_over_; }
   [[nodiscard]] bool is_done() const { return workload_ == nullptr; }
   /// Its groups in the earlier result, if it was done there.
   [[nodiscard]] const std::vector<Group>& earlier_groups() const { return earlier_groups_; }
 
  private:
   void prepare_workload(const Context& context);
-  void take_up(const Context& context, const SavedResult& earlier);
+  void take_up(const Context& context, const SavedResult& earlier, bool may_lose_results);
 
   Step step_;
   std::string group_;
@@ -47,6 +50,7 @@ class Task {
   Preparation preparation_;
   std::string config_;
   std::vector<Group> earlier_groups_;
+  bool starts_over_ = false;
 };
 
 /// Throws an InputError if an option is bad, or would have no effect on any of them.

@@ -31,6 +31,12 @@ fi
 
 run_halogrid "$output" "$@" && code=0 || code=$?
 [[ $code == 4 && -z ${cancelled:-} ]] || exit "$code"
+# A load that takes longer than an allocation would never end. The job's log tells.
+log=/proc/$$/fd/2
+if [[ -f $log && $(tail -n 30 "$log") == *'this run gained nothing'* ]]; then
+  echo "requeue.sbatch: not requeued; it needs a longer --time" >&2
+  exit "$code"
+fi
 if ((${SLURM_RESTART_COUNT:-0} >= ${MOST_REQUEUES:-100})); then
   echo "requeue.sbatch: not done after ${SLURM_RESTART_COUNT:-0} requeues; submit it again to go on" >&2
   exit "$code"

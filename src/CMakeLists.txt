@@ -121,7 +121,8 @@ add_library(
   io/record_writer.cpp
   io/result_file.cpp
   io/saved_result.cpp
-  io/scratch_path.cpp)
+  io/scratch_path.cpp
+  io/seal.cpp)
 target_link_libraries(
   halogrid_io
   PUBLIC halogrid_core HDF5::HDF5

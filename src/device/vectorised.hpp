@@ -28,7 +28,8 @@ enum class BoundBy : bool { arithmetic, memory };
 /// this processor has. OpenMP's parallel regions are not inlined, so call it inside them.
 template <BoundBy Bound = BoundBy::arithmetic, class Work>
 void vectorised(const Work& work) {
-#ifdef __x86_64__
+// With a sanitizer's checks, so much inlining would take hours to compile.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
   if constexpr (Bound == BoundBy::arithmetic) {
     if (__builtin_cpu_supports("avx512vl")) return detail::with_avx512(work);
   }

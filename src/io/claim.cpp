@@ -113,7 +113,7 @@ void Claim::rename_into_place(const fs::path& draft) {
   }
   replaceable_ = own;
   if (problem.empty()) return;
-  const fs::path kept = fs::path(draft).replace_extension(".h5");
+  const fs::path kept = draft.parent_path() / fmt::format("halogrid-{}.h5", random_tag());
   const bool renamed = std::rename(draft.c_str(), kept.c_str()) == 0;
   throw RunError("cannot write {}: {}{}", target_.string(), problem,
                  renamed ? "; this run's result is in " + kept.string() : "");

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view prefix = "halogrid-";
+constexpr std::string_view prefix = ".halogrid-";
 constexpr std::string_view claim_suffix = ".claim";
 constexpr std::string_view draft_suffix = ".partial";
 

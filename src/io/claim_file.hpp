@@ -5,9 +5,10 @@
 
 #include "runtime/descriptor.hpp"
 
-// A running job keeps halogrid-TAG.claim beside its output, and its drafts halogrid-TAG-N.partial.
-// The claim names the host and the output, is locked where the file system has locks, and is
-// written to by every rank's `Heartbeat`. So others can tell whether its job still lives.
+// A running job keeps .halogrid-TAG.claim beside its output, and its drafts
+// .halogrid-TAG-N.partial. The claim names the host and the output, is locked where the file system
+// has locks, and is written to by every rank's `Heartbeat`. So others can tell whether its job
+// still lives.
 
 namespace halogrid {
 

@@ -17,10 +17,12 @@ Heartbeat::Heartbeat(const Communicator& world, std::filesystem::path claim, Sec
       rank_(world.rank()),
       watched_(static_cast<int>(wrap(rank_ - 1, world.size()))),
       watched_host_(world.all_gather(host_name())[static_cast<std::size_t>(watched_)]),
+      watchdog_(timeout, give_up_),
       ticker_([this] { return beat(); }) {}
 
 Seconds Heartbeat::beat() {
   const Seconds pause = std::min(timeout_ / 10, Seconds(30));
+  const Watchdog::Guard guard(watchdog_, "the output's file system");
   // Opened anew each time, because NFS shares changes only on opening and closing.
   const Descriptor file(claim_, O_RDWR);
   ++own_beats_;

@@ -31,6 +31,8 @@ class Heartbeat {
   Index own_beats_ = 0;
   Index watched_beats_ = 0;
   Seconds silence_{};
+  /// For a beat that hangs in the file system.
+  Watchdog watchdog_;
   Ticker ticker_;
 };
 

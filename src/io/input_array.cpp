@@ -220,7 +220,7 @@ std::optional<double> InputArray::only_value() const {
   if (std::ranges::count(extents_, 1) < std::ssize(extents_)) return std::nullopt;
   double value = 0;
   read_selection(H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, &value);
-  packing_.unpack({&value, 1});
+  packing_.unpack({&value, 1}, label_);
   return value;
 }
 
@@ -237,7 +237,7 @@ void InputArray::read(const Block& block, std::span<double> values) const {
     read_selection(memory_type_, selection.memory.get(), selection.file.get(), stored.data());
   }
   if (single) widen_upper_half(values);
-  packing_.unpack(values);
+  packing_.unpack(values, label_);
 }
 
 void InputArray::read_words(Range rows, std::span<std::byte> words) const {

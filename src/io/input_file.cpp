@@ -27,8 +27,9 @@ bool resembles(const std::string& name, const std::string& wanted) {
   const std::string typed = plain(name);
   const std::string meant = plain(wanted);
   // Any other slip in so short a name would take in a coordinate.
-  if (meant == "x0") return typed == meant || typed == "xo" || typed == "u0";
-  return typed.find(meant) != std::string::npos ||
+  if (meant.size() == 2)
+    return typed == meant || (meant == "x0" && (typed == "xo" || typed == "u0"));
+  return typed.starts_with(meant) || typed.ends_with(meant) ||
          edit_distance(typed, meant) <= std::min<std::size_t>(2, meant.size() / 3);
 }
 
@@ -103,6 +104,7 @@ std::optional<double> InputFile::number(const std::string& called) const {
   if (attribute) value = hdf5::read_number(file_, *attribute);
   if (attribute && !value)
     throw InputError("{}: the attribute '{}' must be one real number", name(), *attribute);
+  if (!dataset && !value) refuse_stand_ins(called);
   if (!dataset) return value;
 
   const std::optional<double> stored = open(*dataset, Reach::block).only_value();
@@ -121,11 +123,12 @@ void InputFile::refuse_stand_ins(const std::string& dataset) const {
     throw InputError("{}: '{}' would be ignored; rename it to '{}', or to something less alike",
                      name(), other, dataset);
   }
-  // netCDF's conventions have a text called `source`.
-  const std::optional<std::string> attribute = pick(hdf5::attribute_names(file_), dataset);
-  if (attribute && hdf5::read_number(file_, *attribute))
-    throw InputError("{}: the attribute '{}' would be ignored; make it a dataset", name(),
-                     *attribute);
+  for (const std::string& attribute : hdf5::attribute_names(file_)) {
+    // netCDF's conventions have a text called `source`.
+    if (plain(attribute) != plain(dataset) || !hdf5::read_number(file_, attribute)) continue;
+    throw InputError("{}: the attribute '{}' would be ignored; make it a dataset called '{}'",
+                     name(), attribute, dataset);
+  }
 }
 
 std::optional<std::string> InputFile::find(const std::string& dataset) const {

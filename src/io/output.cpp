@@ -53,6 +53,7 @@ void Output::carry(std::filesystem::path earlier, std::set<std::string> groups) 
 
 ResultFile& Output::begin(const std::string& group) {
   const Communicator& world = executor_.world;
+  const Watchdog::Guard guard = guard_disk(size_on_root(source_));
   // HDF5 does not give back the room of a group that is deleted.
   if (groups_.erase(group) == 0 && published_) {
     draft_ = copy_of(published_);
@@ -61,13 +62,14 @@ ResultFile& Output::begin(const std::string& group) {
     if (world.is_root()) create_result(draft_->get(), head_, source_, groups_);
   }
   published_ = Descriptor();
-  carried_bytes_ = static_cast<Index>(world.max(
-      world.is_root() ? static_cast<double>(std::filesystem::file_size(draft_->get())) : 0));
+  carried_bytes_ = size_on_root(draft_->get());
   return file_.emplace(executor_, draft_->get());
 }
 
 void Output::publish(const std::vector<Group>& groups, bool complete) {
-  file_.value().finish(groups, complete);
+  ResultFile& file = file_.value();
+  const Watchdog::Guard guard = guard_disk(carried_bytes_ + file.written_bytes());
+  file.finish(groups, complete);
   // Under its own name, since the output's may soon mean another file.
   if (!complete) published_ = open_to_copy(*draft_);
   executor_.world.barrier();
@@ -80,11 +82,24 @@ void Output::publish(const std::vector<Group>& groups, bool complete) {
 }
 
 void Output::publish_checkpoint(const std::function<Group(ResultFile&)>& write) {
-  const std::unique_ptr<ScratchPath> draft = copy_of(open_to_copy(*draft_));
+  const std::unique_ptr<ScratchPath> draft = [&] {
+    const Watchdog::Guard guard = guard_disk(carried_bytes_);
+    return copy_of(open_to_copy(*draft_));
+  }();
   ResultFile file(executor_, draft->get());
-  file.finish({write(file)}, false);
+  const std::vector groups{write(file)};
+  const Watchdog::Guard guard = guard_disk(carried_bytes_ + file.written_bytes());
+  file.finish(groups, false);
   claim_.publish(*draft);
   has_published_ = true;
+}
+
+bool Output::can_reserve(Index bytes) const {
+  const std::unique_ptr<ScratchPath> trial = claim_.new_draft();
+  const bool refused = executor_.world.is_root() &&
+                       fallocate(Descriptor(trial->get(), O_WRONLY).get(), 0, 0, bytes) != 0 &&
+                       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
+  return !executor_.world.any(refused);
 }
 
 double Output::seconds_to_save(Index bytes) {
@@ -98,6 +113,7 @@ double Output::seconds_to_save(Index bytes) {
     std::ranges::generate(noise, [i = Index{0}]() mutable { return seeded_bits(0, i++); });
     const std::unique_ptr<ScratchPath> trial = claim_.new_draft();
     const Descriptor file(trial->get(), O_WRONLY);
+    const Watchdog::Guard guard = guard_disk(own_bytes * world.size());
     const Stopwatch stopwatch;
     check_written(file && file.write(world.rank() * own_bytes, std::as_bytes(std::span(noise))) &&
                   file.sync());
@@ -105,6 +121,19 @@ double Output::seconds_to_save(Index bytes) {
         world.max(stopwatch.seconds()) / static_cast<double>(own_bytes * world.size());
   }
   return fixed_seconds + *seconds_per_byte_ * static_cast<double>(bytes);
+}
+
+Watchdog::Guard Output::guard_disk(Index bytes) const {
+  constexpr double least_bytes_per_second = 1e6;
+  return {executor_.watchdog, "the disk",
+          Seconds(30 + static_cast<double>(bytes) / least_bytes_per_second)};
+}
+
+Index Output::size_on_root(const std::filesystem::path& path) const {
+  std::error_code absent;
+  const std::uintmax_t bytes =
+      executor_.world.is_root() ? std::filesystem::file_size(path, absent) : 0;
+  return static_cast<Index>(executor_.world.max(absent ? 0 : static_cast<double>(bytes)));
 }
 
 std::unique_ptr<ScratchPath> Output::copy_of(const Descriptor& source) const {
@@ -118,7 +147,6 @@ std::unique_ptr<ScratchPath> Output::copy_of(const Descriptor& source) const {
     const Descriptor copy(draft->get(), O_WRONLY);
     std::vector<std::byte> bytes;
     for (Index at = pieces.begin * piece_bytes; at < pieces.end * piece_bytes; at += piece_bytes) {
-      const Watchdog::Guard guard(executor_.watchdog, "the disk");
       bytes.resize(static_cast<std::size_t>(std::min(piece_bytes, status.st_size - at)));
       check_written(copy && source.read(at, bytes) == std::ssize(bytes) && copy.write(at, bytes));
     }

@@ -39,10 +39,17 @@ class Output {
   /// Of the groups in the file that was begun.
   [[nodiscard]] Index carried_bytes() const { return carried_bytes_; }
 
+  /// Whether a new file could be this large. Unlike `free_bytes`, it knows of quotas and limits
+  /// where the file system can reserve room.
+  [[nodiscard]] bool can_reserve(Index bytes) const;
+
   /// An estimate, from a trial write at the first call for which it matters.
   double seconds_to_save(Index bytes);
 
  private:
+  /// A deadline for work on a whole file, which even the slowest healthy disk meets.
+  [[nodiscard]] Watchdog::Guard guard_disk(Index bytes) const;
+  [[nodiscard]] Index size_on_root(const std::filesystem::path& path) const;
   [[nodiscard]] std::unique_ptr<ScratchPath> copy_of(const Descriptor& source) const;
 
   Executor executor_;

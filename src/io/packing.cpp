@@ -1,35 +1,51 @@
 #include "io/packing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "runtime/errors.hpp"
 
 namespace halogrid {
 namespace {
 
-/// What netCDF writes for a missing real number where no attribute says otherwise.
-constexpr double default_fill = 9.9692099683868690e+36;
+using hdf5::Handle;
 
-bool has_default_fill(const hdf5::Handle& dataset) {
-  const hdf5::Handle creation(H5Dget_create_plist(dataset.get()), "H5Dget_create_plist");
+/// What netCDF writes for a missing value of each type where no attribute says otherwise. That of
+/// an unsigned byte is left out, since 255 also serves as true.
+constexpr std::array default_fills{-127.0,       -32767.0, 65535.0, -2147483647.0,
+                                   4294967295.0, -0x1p63,  0x1p64,  9.969209968386869e36};
+
+std::optional<double> default_fill_of(const Handle& dataset) {
+  const Handle creation(H5Dget_create_plist(dataset.get()), "H5Dget_create_plist");
   double fill = 0;
   // It fails where the dataset has none.
-  return H5Pget_fill_value(creation.get(), H5T_NATIVE_DOUBLE, &fill) >= 0 && fill == default_fill;
+  const bool has_one = H5Pget_fill_value(creation.get(), H5T_NATIVE_DOUBLE, &fill) >= 0;
+  return has_one && std::ranges::count(default_fills, fill) > 0 ? std::optional(fill)
+                                                                : std::nullopt;
 }
 
 }  // namespace
 
-Packing::Packing(const hdf5::Handle& dataset)
+Packing::Packing(const Handle& dataset)
     : scale_(hdf5::read_number(dataset, "scale_factor").value_or(1)),
-      offset_(hdf5::read_number(dataset, "add_offset").value_or(0)) {
-  for (const char* name : {"_FillValue", "missing_value"}) {
-    if (const std::optional<double> value = hdf5::read_number(dataset, name))
-      missing_.push_back(*value);
+      offset_(hdf5::read_number(dataset, "add_offset").value_or(0)),
+      may_be_unsigned_(H5Aexists(dataset.get(), "_Unsigned") > 0) {
+  for (const std::optional<double> value :
+       {hdf5::read_number(dataset, "_FillValue"), hdf5::read_number(dataset, "missing_value"),
+        default_fill_of(dataset)}) {
+    if (!value || std::isnan(*value)) continue;
+    missing_.push_back(*value);
+    // The attribute may be more precise than the dataset.
+    const auto rounded = static_cast<double>(static_cast<float>(*value));
+    if (rounded != *value) missing_.push_back(rounded);
   }
-  if (has_default_fill(dataset)) missing_.push_back(default_fill);
 }
 
-void Packing::unpack(std::span<double> values) const {
+void Packing::unpack(std::span<double> values, std::string_view label) const {
   for (const double missing : missing_) std::ranges::replace(values, missing, std::nan(""));
+  if (may_be_unsigned_ && std::ranges::any_of(values, [](double value) { return value < 0; }))
+    throw InputError("{} has '_Unsigned' and negative values; save it in its true type", label);
   if (scale_ == 1 && offset_ == 0) return;
   for (double& value : values) value = value * scale_ + offset_;
 }

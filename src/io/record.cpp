@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "grid/fingerprint.hpp"
-
 namespace halogrid {
 namespace {
 
@@ -20,10 +18,6 @@ Json to_object(const std::vector<Attribute>& attributes) {
 }  // namespace
 
 std::string hash_text(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
-
-std::string checksum_text(std::string_view text) {
-  return hash_text(fingerprint(0, std::as_bytes(std::span(text)), 1));
-}
 
 std::vector<Attribute> rank_columns(const RankInfo& rank, Index number) {
   const DeviceInfo& device = rank.device;

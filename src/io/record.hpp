@@ -65,7 +65,6 @@ struct JobRecord {
 
 /// As 16 hexadecimal digits.
 std::string hash_text(std::uint64_t hash);
-std::string checksum_text(std::string_view text);
 
 /// The columns of a rank's row in the table of ranks.
 std::vector<Attribute> rank_columns(const RankInfo& rank, Index number);

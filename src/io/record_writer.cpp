@@ -6,6 +6,7 @@
 
 #include "grid/fingerprint.hpp"
 #include "io/hdf5.hpp"
+#include "io/seal.hpp"
 
 namespace halogrid {
 namespace {
@@ -157,6 +158,7 @@ void append_records(const std::filesystem::path& path, const std::vector<Group>&
     write_attribute(file, "/", {"complete", true});
   }
   file.close();
+  seal(path);
 }
 
 }  // namespace halogrid

@@ -30,6 +30,7 @@ struct BulkDataset {
 void create_result(const std::filesystem::path& path, const JobRecord& head,
                    const std::filesystem::path& earlier, const std::set<std::string>& carried);
 
+/// Also seals the file.
 void append_records(const std::filesystem::path& path, const std::vector<Group>& groups,
                     const std::vector<BulkDataset>& bulk_datasets, bool complete);
 

@@ -40,9 +40,11 @@ void ResultFile::write_blocks(const DatasetUnits& dataset, hid_t type,
 
   // Each rank's share is one run of the file, so independent writes lose nothing to collective
   // ones.
+  const auto element_bytes = static_cast<Index>(H5Tget_size(type));
+  written_bytes_ += std::reduce(extents.begin(), extents.end(), element_bytes, std::multiplies());
   std::uint64_t checksum = 0;
   produce([&](const Block& block, const void* host) {
-    checksum += fingerprint(block, extents.back(), host, static_cast<Index>(H5Tget_size(type)));
+    checksum += fingerprint(block, extents.back(), host, element_bytes);
     const hdf5::Selection selection(handle, block);
     const Watchdog::Guard guard(executor_.watchdog, "the disk");
     check_written(H5Dwrite(handle.get(), type, selection.memory.get(), selection.file.get(),

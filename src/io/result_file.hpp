@@ -63,6 +63,8 @@ class ResultFile {
   void write_elements(const std::string& path, Index count,
                       const std::function<void(const ElementSink&)>& produce);
 
+  [[nodiscard]] Index written_bytes() const { return written_bytes_; }
+
   /// Removes the datasets that it has written.
   void take_back();
 
@@ -87,6 +89,7 @@ class ResultFile {
   std::filesystem::path path_;
   std::optional<hdf5::Handle> file_;
   std::vector<BulkDataset> bulk_datasets_;
+  Index written_bytes_ = 0;
 };
 
 }  // namespace halogrid

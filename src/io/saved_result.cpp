@@ -7,6 +7,7 @@
 #include "io/input_array.hpp"
 #include "io/record_reader.hpp"
 #include "io/record_writer.hpp"
+#include "io/seal.hpp"
 
 namespace halogrid {
 namespace {
@@ -53,11 +54,10 @@ SavedResult::SavedResult(const std::filesystem::path& path)
       throw InputError("{} has format {}, and this halogrid knows only {}; use a newer halogrid",
                        path.string(), *version, format_version);
     }
+    check_seal(path, file_);
     const Record head = read_attributes(root);
     config_ = head.get<std::string>("config");
     complete_ = head.get<bool>("complete");
-    if (head.get<std::string>("config_checksum") != checksum_text(config_))
-      throw RunError("its config does not match its checksum");
 
     paths_ = hdf5::paths_below(root);
     for (const std::string& member : paths_) {

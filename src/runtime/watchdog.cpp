@@ -17,9 +17,9 @@ Seconds Watchdog::tick() {
   const std::uint64_t wait = waits_begun_;
   waited_ = awaited != nullptr && wait == last_wait_ ? waited_ + pause : Seconds(0);
   last_wait_ = wait;
-  if (waited_ >= timeout) {
+  if (const Seconds allowed = timeout + grace_.load(); waited_ >= allowed) {
     awaited_ = nullptr;
-    give_up_(fmt::format("gave up after {:g} s (--timeout) of waiting for {}", timeout.count(),
+    give_up_(fmt::format("gave up after {:g} s (--timeout) of waiting for {}", allowed.count(),
                          awaited));
   }
   return pause;

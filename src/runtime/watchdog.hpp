@@ -19,11 +19,12 @@ class Watchdog {
 
   void set_timeout(Seconds timeout) { timeout_ = timeout; }
 
-  /// Watches for as long as it lives. Guards do not nest, and belong to the main thread.
+  /// Watches for as long as it lives. Guards do not nest, and all belong to one thread.
   class Guard {
    public:
-    /// `awaited` is a literal that completes "waiting for".
-    Guard(Watchdog& watchdog, const char* awaited) : watchdog_(watchdog) {
+    /// `awaited` is a literal that completes "waiting for". `grace` is added to the timeout.
+    Guard(Watchdog& watchdog, const char* awaited, Seconds grace = {}) : watchdog_(watchdog) {
+      watchdog_.grace_.store(grace, std::memory_order_relaxed);
       ++watchdog_.waits_begun_;
       watchdog_.awaited_ = awaited;
     }
@@ -39,6 +40,7 @@ class Watchdog {
   Seconds tick();
 
   std::atomic<Seconds> timeout_;
+  std::atomic<Seconds> grace_{};
   GiveUp give_up_;
   std::atomic<const char*> awaited_ = nullptr;
   std::atomic<std::uint64_t> waits_begun_ = 0;

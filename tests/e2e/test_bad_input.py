@@ -65,6 +65,7 @@ def with_value(name, value):
         ("jacobi --no-telemetry", "no effect with --device cpu"),
         ("solve --precision f32", "solve always works in f64"),
         ("stencil --precision f64", "this is for jacobi and axpby"),
+        ("--precision f32 jacobi --precision f64", "every workload sets its own"),
         ("devices --time-limit 1h", "no effect on devices alone"),
         ("axpby --checkpoint-every 1m", "option of jacobi or solve or stencil"),
         ("axpby --size 12", "8 bytes"),

@@ -86,6 +86,12 @@ def test_bad_maps(bare, options, cause):
 
 
 @pytest.mark.gpu
+def test_a_stale_local_id_from_slurm_does_not_matter(gpu):
+    result = gpu.result("devices --gpu-map 0,0", ranks=2, env={"SLURM_LOCALID": "7"})
+    assert result["ranks"]["gpu_index"].tolist() == [0, 0]
+
+
+@pytest.mark.gpu
 def test_gpus_on_some_ranks_only(gpu):
     blind = gpu.command("devices")
     message = gpu.refusal("devices : -np 1 env CUDA_VISIBLE_DEVICES=", shlex.join(blind), ranks=1)

@@ -1,5 +1,6 @@
 """Kills, dead ranks and failing disks: no hang, a clear error, and nothing lost."""
 
+import fcntl
 import os
 import random
 import shutil
@@ -52,12 +53,12 @@ def test_sigkill_at_any_moment_leaves_a_whole_file_or_none(cpu):
 
 def test_leftovers_from_another_host_go_once_they_are_silent(cpu):
     for tag, age in [("old", 3600), ("new", 60)]:
-        claim = cpu.folder / f"halogrid-{tag}.claim"
+        claim = cpu.folder / f".halogrid-{tag}.claim"
         claim.write_bytes(b"elsewhere\0run.h5")
         os.utime(claim, (time.time() - age,) * 2)
-        (cpu.folder / f"halogrid-{tag}-1.partial").touch()
+        (cpu.folder / f".halogrid-{tag}-1.partial").touch()
     cpu.run("jacobi --nx 2 -o run.h5")
-    assert cpu.files() == ["halogrid-new-1.partial", "halogrid-new.claim", "run.h5"]
+    assert cpu.files() == [".halogrid-new-1.partial", ".halogrid-new.claim", "run.h5"]
 
 
 @pytest.fixture(
@@ -175,6 +176,21 @@ def test_a_limit_on_file_sizes_is_an_error(tmp_path):
     assert "File too large" in done.stderr
     assert "stencil" in read(tmp_path / "run.h5")
     assert limited.files() == ["run.h5"]
+
+
+def test_a_checkpoint_past_a_quota_is_left_out(tmp_path):
+    limited = Runner(tmp_path, BACKENDS["cpu"], ("prlimit", f"--fsize={30 << 20}"))
+    done = limited.run("--summary-only jacobi --nx 2100 --sweeps 300 --checkpoint-every 0.001s")
+    assert done.stderr.count("making no checkpoints") == 1
+
+
+def test_hdf5_needs_no_locks(cpu):
+    save(cpu.folder / "in.h5", oracle.random_system("rhs", (9, 7), np.random.default_rng(0)))
+    cpu.result("jacobi --input in.h5 --sweeps 1")
+    with (cpu.folder / "in.h5").open() as one, (cpu.folder / "result.h5").open() as other:
+        for file in (one, other):
+            fcntl.flock(file, fcntl.LOCK_EX)
+        assert cpu.result("--resume result.h5 jacobi --sweeps 2", ranks=2)["complete"]
 
 
 def test_a_second_job_with_the_same_output_is_refused(cpu):

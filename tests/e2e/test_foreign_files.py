@@ -95,6 +95,27 @@ def test_a_missing_value_is_never_taken_for_a_number(cpu, how):
     assert "'conductivity' is NaN at row 1, column 7" in cpu.refusal(JOB)
 
 
+@pytest.mark.parametrize("kind", ["i1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"])
+def test_netcdfs_default_for_a_missing_value_of_any_type(cpu, kind):
+    with pytest.importorskip("netCDF4").Dataset(cpu.folder / "in.h5", "w") as file:
+        file.createDimension("n", 3)
+        file.createVariable("conductivity", kind, ("n", "n"))[:2] = 1
+    assert "is NaN at row 2, column 0" in cpu.refusal("solve --input in.h5 --sides dirichlet:0")
+
+
+@pytest.mark.parametrize(
+    ("values", "attribute", "cause"),
+    [
+        (np.float32([[1, 1e20]]), {"missing_value": 1e20}, "is NaN at row 0, column 1"),
+        (np.int8([[1, -56]]), {"_Unsigned": "true"}, "'_Unsigned'"),
+    ],
+)
+def test_attributes_that_change_a_values_meaning(cpu, values, attribute, cause):
+    with h5py.File(save(cpu.folder / "in.h5", {"conductivity": 1, "source": values}), "a") as file:
+        file["source"].attrs.update(attribute)
+    assert cause in cpu.refusal("solve --input in.h5 --sides dirichlet:0")
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [
@@ -118,16 +139,17 @@ def test_a_misspelt_diagonal_is_named(cpu, right, wrong):
     assert f"'{wrong}' would be ignored" in cpu.refusal("solve --input in.h5")
 
 
-def test_an_attribute_is_no_dataset(cpu):
+@pytest.mark.parametrize("name", ["source", "d_x"])
+def test_an_attribute_that_would_be_ignored_is_named(cpu, name):
     with h5py.File(
         save(cpu.folder / "in.h5", {"conductivity": CLEAN["conductivity"]}), "a"
     ) as file:
-        file.attrs["source"] = 1.0
+        file.attrs[name] = 1.0
     assert "make it a dataset" in cpu.refusal("solve --input in.h5 --sides dirichlet:0")
 
 
 def test_other_datasets_may_be_there(cpu):
-    others = dict.fromkeys(["x", "y", "porosity", "source_old"], np.ones((NY, NX)))
+    others = dict.fromkeys(["x", "y", "porosity", "source_old", "dxy"], np.ones((NY, NX)))
     save(cpu.folder / "in.h5", CLEAN | others)
     assert cpu.result(JOB)["jacobi"]["iterations"] == 9
 

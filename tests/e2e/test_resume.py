@@ -1,6 +1,8 @@
 """--resume: from a stop, a checkpoint or a finished run, and what it refuses."""
 
 import json
+import random
+import re
 import signal
 
 import h5py
@@ -156,7 +158,11 @@ def test_finished_workloads_are_kept_and_need_no_input(cpu):
 
 def test_the_same_command_again_has_nothing_to_do(cpu):
     write_system(cpu.folder)
-    work = "axpby --size 1KiB jacobi --input in.h5 --sweeps 1e1 solve --nx 9 --precision f64"
+    save(cpu.folder / "rock.h5", {"conductivity": np.ones(SHAPE)})
+    work = (
+        "axpby --size 1KiB jacobi --input in.h5 --sweeps 1e1 "
+        "solve --input rock.h5 --west dirichlet:1 --sides dirichlet:0 --precision f64"
+    )
     cpu.run(work, "-o run.h5")
     before = cpu.snapshot()
     assert cpu.run(work, "--resume run.h5").stdout.count("finished earlier") == 3
@@ -181,12 +187,16 @@ def test_a_stop_before_the_work_loses_neither_the_state_nor_the_new_total(cpu):
         ("stencil --nx 6", "another problem"),
         ("jacobi --sweeps 4", "has made 5 sweeps already"),
         ("stencil --steps 4", "has made 1000 steps already"),
+        ("--precision f32", "would replace the finished jacobi"),
+        ("jacobi --omega 1.9 --sweeps 99", "would replace the finished jacobi"),
+        ("--summary-only stencil --steps 2000", "would replace the finished stencil"),
+        ("poseidon --offset 7", "would replace the finished poseidon"),
         ("-o in.h5 --overwrite", "also the input"),
     ],
 )
 def test_other_work_is_refused(cpu, arguments, cause):
     write_system(cpu.folder)
-    cpu.run("jacobi --input in.h5 --sweeps 5 stencil --nx 5 -o run.h5")
+    cpu.run("jacobi --input in.h5 --sweeps 5 stencil --nx 5 poseidon --hashes 2 -o run.h5")
     assert cause in cpu.refusal("--resume run.h5", arguments, ranks=2)
 
 
@@ -220,16 +230,27 @@ def test_files_that_cannot_be_resumed(cpu):
         assert cause in cpu.refusal(f"--resume {name} jacobi --sweeps 2000", ranks=2)
 
 
-def test_a_wrong_bit_is_found(cpu):
-    cpu.run("axpby --size 1KiB --save-vectors jacobi --nx 9 --sweeps 777 -o run.h5")
+def test_a_wrong_bit_is_found_anywhere(cpu):
+    cpu.run("axpby --size 64KiB --save-vectors jacobi --nx 99 --sweeps 777 -o run.h5")
     whole = (cpu.folder / "run.h5").read_bytes()
     with h5py.File(cpu.folder / "run.h5") as file:
         names = ["jacobi/solution", "jacobi/history/residual_norm", "axpby/y"]
-        places = {name: file[name].id.get_offset() + 16 for name in names}
-    places["its config"] = whole.index(b"sweeps = 777", whole.index(b"[jacobi]")) + 10
-    places["damaged"] = whole.index(b"relative_residual")
-    for name, place in places.items():
+        places = [file[name].id.get_offset() + 16 for name in names]
+    # HDF5's heaps of text, and its objects' headers.
+    rng = random.Random(1)
+    for mark, reach in [(b"GCOL", 400), (b"OHDR", 60)]:
+        starts = [found.start() for found in re.finditer(mark, whole)]
+        places += [rng.choice(starts) + rng.randrange(reach) for _ in range(12)]
+    for place in places:
         damaged = bytearray(whole)
-        damaged[place] ^= 1
+        damaged[place] ^= 1 << rng.randrange(8)
         (cpu.folder / "run.h5").write_bytes(damaged)
-        assert name in cpu.refusal("--resume run.h5 jacobi --sweeps 999", ranks=2)
+        message = cpu.refusal("--resume run.h5 jacobi --sweeps 999")
+        assert "run.h5 is damaged" in message or "not a readable HDF5 file" in message
+
+
+def test_a_users_notes_are_no_damage(cpu):
+    cpu.result("stencil --nx 9 jacobi --nx 9 --sweeps 5")
+    with h5py.File(cpu.folder / "result.h5", "a") as file:
+        file["stencil"].attrs["note"] = "mine"
+    assert cpu.result("--resume result.h5 jacobi --sweeps 6")["stencil"]["note"] == "mine"

@@ -88,9 +88,10 @@ def test_the_requeuing_script_goes_on_until_it_is_done(tmp_path):
     np.testing.assert_equal(result["jacobi"]["history"], sweeps["jacobi"]["history"])
 
 
-def test_requeuing_has_an_end(tmp_path):
+@pytest.mark.parametrize(("work", "most"), [(ENDLESS, "1"), ("axpby --size 8 --duration 1h", "9")])
+def test_requeuing_has_an_end(tmp_path, work, most):
     job = Job(
-        tmp_path, "requeue", f"run.h5 --device cpu --time-limit 3s {ENDLESS}", MOST_REQUEUES="1"
+        tmp_path, "requeue", f"run.h5 --device cpu --time-limit 3s {work}", MOST_REQUEUES=most
     )
     assert not job.wait(4)["complete"]
     assert job["Restarts"] == "1"
