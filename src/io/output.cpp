@@ -63,13 +63,13 @@ ResultFile& Output::begin(const std::string& group) {
   }
   published_ = Descriptor();
   carried_bytes_ = size_on_root(draft_->get());
-  return file_.emplace(executor_, draft_->get());
+  file_ = std::make_unique<ResultFile>(executor_, draft_->get());
+  return *file_;
 }
 
 void Output::publish(const std::vector<Group>& groups, bool complete) {
-  ResultFile& file = file_.value();
-  const Watchdog::Guard guard = guard_disk(carried_bytes_ + file.written_bytes());
-  file.finish(groups, complete);
+  const Watchdog::Guard guard = guard_disk(carried_bytes_ + file_->written_bytes());
+  file_->finish(groups, complete);
   // Under its own name, since the output's may soon mean another file.
   if (!complete) published_ = open_to_copy(*draft_);
   executor_.world.barrier();

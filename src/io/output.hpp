@@ -62,7 +62,7 @@ class Output {
   Descriptor published_;
   bool has_published_ = false;
   std::unique_ptr<ScratchPath> draft_;
-  std::optional<ResultFile> file_;
+  std::unique_ptr<ResultFile> file_;
   Index carried_bytes_ = 0;
   std::optional<double> seconds_per_byte_;
 };

@@ -40,7 +40,7 @@ class SavedResult {
  private:
   /// Turns HDF5's failures into the verdict that the file is damaged.
   template <class Read>
-  auto reading(const Read& read) const {
+  [[nodiscard]] auto reading(const Read& read) const {
     try {
       return read();
     } catch (const RunError& error) {

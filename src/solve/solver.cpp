@@ -65,6 +65,13 @@ class Iteration {
     stopped
   };
 
+  static std::optional<SolveOutcome> final_outcome(PassEnd end) {
+    if (end == PassEnd::indefinite) return SolveOutcome::indefinite;
+    if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
+    if (end == PassEnd::stopped) return SolveOutcome::interrupted;
+    return std::nullopt;
+  }
+
   /// With room for the norm at the start.
   static SolveResult begun(const Stopwatch& clock, std::vector<double> earlier_norms) {
     SolveResult result;
@@ -103,9 +110,7 @@ class Iteration {
       result_.history.back() = measured_.norm;
       if (end != PassEnd::settled || !refining) result_.inflows = measured_.inflows;
 
-      if (end == PassEnd::indefinite) return SolveOutcome::indefinite;
-      if (end == PassEnd::out_of_iterations) return SolveOutcome::out_of_iterations;
-      if (end == PassEnd::stopped) return SolveOutcome::interrupted;
+      if (const std::optional<SolveOutcome> outcome = final_outcome(end)) return *outcome;
       if (end == PassEnd::too_slow) {
         if (const std::optional<SolveOutcome> failure = strengthen()) return *failure;
       } else if (end == PassEnd::settled && survives_narrowing()) {
