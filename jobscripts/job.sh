@@ -3,6 +3,7 @@
 set -euo pipefail
 
 root=$(dirname "${BASH_SOURCE[0]}")/..
+program=${HALOGRID:-$root/build/halogrid}
 job=${SLURM_ARRAY_JOB_ID:-${SLURM_JOB_ID:-}}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
 
 # Every rank must see all the node's GPUs: binding one to each task breaks NCCL's peer access.
@@ -23,10 +24,11 @@ run_halogrid() {
     export SLURM_JOB_END_TIME
   fi
 
-  "${launcher[@]}" "${HALOGRID:-$root/build/halogrid}" "$@" &
+  "${launcher[@]}" "$program" "$@" &
   pid=$!
-  # SLURM cannot signal the ranks that mpirun starts, but both launchers pass SIGUSR1 on.
-  trap 'kill -USR1 "$pid"' USR1
+  # SLURM cannot signal the ranks that mpirun starts, and not every mpirun passes SIGUSR1 on.
+  # The ranks on this node tell the others.
+  trap 'pkill -USR1 --parent "$pid" --exact "${program##*/}" || kill -USR1 "$pid"' USR1
   # shellcheck disable=SC2034
   trap 'cancelled=yes' TERM
   # A trap ends the wait early.

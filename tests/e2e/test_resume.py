@@ -1,6 +1,7 @@
 """--resume: from a stop, a checkpoint or a finished run, and what it refuses."""
 
 import json
+import os
 import random
 import re
 import signal
@@ -33,7 +34,7 @@ def stop_at_a_checkpoint(runner, arguments, ranks):
     with runner.start(arguments, "--checkpoint-every 0.01s -o run.h5", ranks=ranks) as job:
         wait_until((runner.folder / "run.h5").exists)
         (runner.folder / "early.h5").write_bytes((runner.folder / "run.h5").read_bytes())
-        job.send_signal(signal.SIGUSR1)
+        os.kill(job.rank_pid(0), signal.SIGUSR1)
         job.finish(4)
 
 

@@ -41,13 +41,13 @@ def test_a_limit_that_leaves_no_time_gives_a_file_that_resumes(cpu):
     assert cpu.result("--resume result.h5")["jacobi"]["iterations"] == 1000
 
 
-def test_mpirun_passes_the_warning_on(halogrid):
-    with halogrid.start(ENDLESS, "--checkpoint-every 0.2s -o run.h5", ranks=2) as job:
-        wait_until((halogrid.folder / "run.h5").exists)
-        assert read(halogrid.folder / "run.h5")["jacobi"]["status"] == "checkpoint"
+def test_mpirun_passes_the_warning_on(cpu):
+    with cpu.start(ENDLESS, "--checkpoint-every 0.2s -o run.h5", ranks=2) as job:
+        wait_until((cpu.folder / "run.h5").exists)
+        assert read(cpu.folder / "run.h5")["jacobi"]["status"] == "checkpoint"
         job.send_signal(signal.SIGUSR1)
         assert job.finish(4).count("stopped by SIGUSR1") == 1
-    assert read(halogrid.folder / "run.h5")["jacobi"]["status"] == "stopped"
+    assert read(cpu.folder / "run.h5")["jacobi"]["status"] == "stopped"
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
