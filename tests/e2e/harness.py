@@ -60,6 +60,8 @@ class Job(subprocess.Popen):
 
     def __init__(self, command, folder):
         pipes = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        # A shell's background jobs inherit SIGINT as ignored.
+        command = ["env", "--default-signal", *command]
         super().__init__(
             command, cwd=folder, env=environment(), text=True, start_new_session=True, **pipes
         )

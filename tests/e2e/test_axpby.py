@@ -48,6 +48,7 @@ def test_an_odd_length_beyond_the_cache(halogrid):
     assert np.array_equal(group["y"], 2 * group["x"] - group["y_start"])
 
 
+@pytest.mark.large
 def test_the_rate_counts_three_vectors(halogrid):
     result = halogrid.result("axpby --size 4KiB --repetitions 7 axpby --size 1GiB --repetitions 1")
     small, large = result["axpby"], result["axpby_2"]

@@ -125,5 +125,6 @@ def test_a_missing_config(cpu):
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "configs").glob("*.toml")), ids=lambda p: p.name)
+@pytest.mark.large
 def test_the_shipped_configs_run(cpu, config):
     assert cpu.result("--config", config, ranks=2)["format_version"] == 1

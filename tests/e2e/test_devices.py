@@ -42,6 +42,7 @@ def test_pinned_threads_still_use_every_core(cpu):
     assert json.loads(done.stdout)["ranks"][0]["threads"] == len(os.sched_getaffinity(0))
 
 
+@pytest.mark.large
 def test_every_workload_runs_with_no_options(halogrid):
     result = halogrid.result("axpby jacobi stencil")
     assert (

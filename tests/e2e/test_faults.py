@@ -178,6 +178,7 @@ def test_a_limit_on_file_sizes_is_an_error(tmp_path):
     assert limited.files() == ["run.h5"]
 
 
+@pytest.mark.large
 def test_a_checkpoint_past_a_quota_is_left_out(tmp_path):
     limited = Runner(tmp_path, BACKENDS["cpu"], ("prlimit", f"--fsize={30 << 20}"))
     done = limited.run("--summary-only jacobi --nx 2100 --sweeps 300 --checkpoint-every 0.001s")
@@ -227,6 +228,7 @@ def test_a_result_may_be_moved_away_during_the_run(cpu):
     assert read(cpu.folder / "run.h5").keys() >= {"stencil", "jacobi"}
 
 
+@pytest.mark.large
 def test_more_than_2_gib_on_one_rank(cpu):
     """Written, checked, read as a start, carried forward, and read as an input."""
     nx, ny = 20_011, 13_577

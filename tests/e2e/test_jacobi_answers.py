@@ -16,6 +16,7 @@ NVIDIA_NORMS = [
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 4])
+@pytest.mark.large
 def test_nvidia_norms(halogrid, ranks):
     # In 900 sweeps nothing from one end of a row meets the other's, so on a CPU 1024 columns give
     # the norms of 16382 to all digits.

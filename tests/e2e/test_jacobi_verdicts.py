@@ -119,6 +119,7 @@ def test_uniform_coefficients_may_be_zero(halogrid, absent):
     assert x == pytest.approx(oracle.jacobi(system, (9, 14), 12)[0], abs=1e-13)
 
 
+@pytest.mark.large
 def test_a_rank_without_rows_does_not_time_out(cpu):
     job = "jacobi --nx 3e4 --ny 2 --sweeps 1e5 --check-every 1e9 --timeout 2s"
     assert cpu.result(job, ranks=3)["jacobi"]["iterations"] == 100_000

@@ -135,6 +135,7 @@ def test_trees_of_every_arity_agree_with_python(halogrid, ranks):
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.large
 def test_a_file_streams_through_a_small_memory(halogrid, cpu, ranks):
     words = np.random.default_rng(1).integers(2**62, size=(4 * 4**8, 4), dtype=np.uint64)
     save(cpu.folder / "in.h5", {"elements": words})

@@ -123,6 +123,7 @@ def test_solve_goes_on_from_the_saved_solution(halogrid, problem):
     assert resumed.get("inflow_west") == pytest.approx(whole.get("inflow_west"), rel=1e-5)
 
 
+@pytest.mark.large
 def test_solve_stops_and_makes_checkpoints(cpu):
     work = "solve --nx 3000 --summary-only"
     stop_at_a_checkpoint(cpu, work, ranks=2)

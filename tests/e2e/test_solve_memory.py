@@ -11,6 +11,7 @@ from material_oracle import EDGES
 SHAPE = (400, 601)
 
 
+@pytest.mark.large
 def test_ranks_share_the_memory(cpu):
     arguments = "--summary-only solve --nx 1500"
     alone = cpu.result(arguments)["solve"]["device_bytes"][0]
@@ -21,6 +22,7 @@ def test_ranks_share_the_memory(cpu):
     ("west", "center", "most_bytes"),
     [(-1, 4, 108), (-1.5, 4.5, 128), (-1e4, 10003, 160)],
 )
+@pytest.mark.large
 def test_bytes_per_unknown(halogrid, west, center, most_bytes):
     terms = dict.fromkeys(EDGES, -1) | {"center": center, "west": west, "rhs": 1}
     save(halogrid.folder / "in.h5", terms)

@@ -78,6 +78,7 @@ def test_threads_build_the_same_algebraic_levels(cpu):
     assert several["solution"] == pytest.approx(one["solution"], abs=1e-9)
 
 
+@pytest.mark.large
 def test_iterations_stay_flat(halogrid):
     result = halogrid.result("--summary-only solve --nx 512 solve --nx 3000")
     assert result["solve_2"]["iterations"] <= result["solve"]["iterations"] + 1 <= 10
