@@ -39,6 +39,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
   void copy(const Copy& copy, Stream /*stream*/) override {
+    if (copy.bytes == 0) return;
     for (Index row = 0; row < copy.rows; ++row) {
       std::memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
                   static_cast<const std::byte*>(copy.from) + row * copy.from_pitch,

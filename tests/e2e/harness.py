@@ -10,10 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("HALOGRID", ROOT / "build/halogrid")).resolve())
 MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpirun"))
+caps_address_space = pytest.mark.skipif(
+    "HALOGRID_SANITIZED" in os.environ, reason="ASan maps terabytes"
+)
 
 
 def environment(**extra):

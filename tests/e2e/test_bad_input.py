@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import oracle
 import pytest
-from harness import environment, save
+from harness import caps_address_space, environment, save
 
 SHAPE = (6, 9)
 # If this ran before the check, it would print a summary, which `refusal` rejects.
@@ -148,7 +148,7 @@ def test_too_large_for_memory(halogrid, job):
     assert "too large for memory" in halogrid.refusal(FIRST, job, ranks=2)
 
 
-@pytest.mark.skipif("HALOGRID_SANITIZED" in os.environ, reason="ASan maps terabytes")
+@caps_address_space
 def test_too_large_for_a_memory_cap(cpu):
     done = subprocess.run(
         cpu.command("jacobi --nx 20000"),

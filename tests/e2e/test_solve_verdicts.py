@@ -10,7 +10,7 @@ import numpy as np
 import oracle
 import pytest
 from hard_problems import CLOSED, FLOW
-from harness import Runner, load, save
+from harness import Runner, caps_address_space, load, save
 
 SHAPE = (90, 140)
 POISSON = f"solve --problem poisson --ny {SHAPE[0]} --nx {SHAPE[1]}"
@@ -174,6 +174,7 @@ def test_no_rhs_gives_zero(cpu, start):
     assert np.max(np.abs(cpu.result("solve --input in.h5")["solve"]["solution"])) <= 1e-6 * start
 
 
+@caps_address_space
 def test_memory_that_would_do_only_for_a_symmetric_system(cpu):
     # Otherwise MPI's threads take a varying amount of address space for heaps of their own.
     wrapper = ("env", "MALLOC_ARENA_MAX=1", "prlimit", f"--as={1 << 30}")
