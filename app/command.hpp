@@ -35,7 +35,6 @@ struct Preparation {
   /// These are for a workload that can go on from where it was stopped.
   Index state_bytes = 0;
   std::optional<std::uint64_t> problem_hash = {};
-  std::optional<Seconds> checkpoint_every = {};
 };
 
 struct Report {

@@ -115,10 +115,7 @@ template <class T>
 class JacobiWorkload final : public Workload {
  public:
   explicit JacobiWorkload(const Options& options)
-      : problem_(options),
-        material_results_(options),
-        settings_(parse_settings(options)),
-        checkpoint_every_(options.get("checkpoint-every", parse_duration)) {}
+      : problem_(options), material_results_(options), settings_(parse_settings(options)) {}
 
   Preparation prepare(const Context& context) override {
     system_ = problem_.open(context.executor);
@@ -135,8 +132,7 @@ class JacobiWorkload final : public Workload {
                             .saved_bytes = context.summary_only ? 0 : bytes,
                             .inputs = system_->files(),
                             .state_bytes = bytes,
-                            .problem_hash = plan_->hash,
-                            .checkpoint_every = checkpoint_every_};
+                            .problem_hash = plan_->hash};
     material_results_.prepare(context, *system_, preparation);
     return preparation;
   }
@@ -213,7 +209,6 @@ class JacobiWorkload final : public Workload {
   ProblemOptions problem_;
   MaterialResults material_results_;
   JacobiSettings settings_;
-  std::optional<Seconds> checkpoint_every_;
   std::unique_ptr<System> system_;
   std::unique_ptr<JacobiPlan<T>> plan_;
   std::optional<SavedIterate> saved_;

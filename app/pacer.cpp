@@ -33,14 +33,15 @@ Next decide(const Timing& timing) {
 }
 
 Pacer::Pacer(const Communicator& world, const TimeLimit& limit, Output& output,
-             const Preparation& preparation, ToGroup to_group)
+             const Preparation& preparation, std::optional<Seconds> checkpoint_every,
+             ToGroup to_group)
     : world_(world),
       limit_(limit),
       output_(output),
       preparation_(preparation),
       to_group_(std::move(to_group)),
       relay_(world),
-      timing_{.checkpoint_every = preparation.checkpoint_every} {
+      timing_{.checkpoint_every = checkpoint_every} {
   if (world.any(std::isfinite(limit.seconds_left()))) estimate_saves();
 }
 

@@ -34,7 +34,7 @@ class Pacer {
 
   /// Collective, once the output has begun the workload's file.
   Pacer(const Communicator& world, const TimeLimit& limit, Output& output,
-        const Preparation& preparation, ToGroup to_group);
+        const Preparation& preparation, std::optional<Seconds> checkpoint_every, ToGroup to_group);
 
   /// Collective, and the same on all ranks. Once it says stop, it always does.
   Next next();

@@ -108,7 +108,7 @@ void Schedule::require_space() const {
 
 bool Schedule::run_task(Task& task) {
   ResultFile& file = output_.begin(task.group());
-  Pacer pacer(world_, limit_, output_, task.preparation(),
+  Pacer pacer(world_, limit_, output_, task.preparation(), task.checkpoint_every(),
               [&](Report report) { return task.to_group(std::move(report)); });
   context_.executor.device.take_peaks();
   Report report = task.run(context_, file, pacer);

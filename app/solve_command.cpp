@@ -83,10 +83,7 @@ std::string cycle_precision(const SolveResult& result) {
 class SolveWorkload final : public Workload {
  public:
   explicit SolveWorkload(const Options& options)
-      : problem_(options),
-        material_results_(options),
-        settings_(parse_settings(options)),
-        checkpoint_every_(options.get("checkpoint-every", parse_duration)) {
+      : problem_(options), material_results_(options), settings_(parse_settings(options)) {
     settings_.keeps_remainder = material_results_.saves_fluxes();
   }
 
@@ -99,8 +96,7 @@ class SolveWorkload final : public Workload {
                             .saved_bytes = context.summary_only ? 0 : bytes,
                             .inputs = system_->files(),
                             .state_bytes = bytes,
-                            .problem_hash = plan_->survey.hash,
-                            .checkpoint_every = checkpoint_every_};
+                            .problem_hash = plan_->survey.hash};
     if (settings_.tolerance) preparation.options.push_back({"tolerance", *settings_.tolerance});
     preparation.options.push_back({"max-iterations", settings_.max_iterations});
     material_results_.prepare(context, *system_, preparation);
@@ -180,7 +176,6 @@ class SolveWorkload final : public Workload {
   ProblemOptions problem_;
   MaterialResults material_results_;
   SolveSettings settings_;
-  std::optional<Seconds> checkpoint_every_;
   std::unique_ptr<System> system_;
   std::unique_ptr<SolvePlan> plan_;
   std::optional<SavedIterate> saved_;

@@ -13,9 +13,7 @@ namespace {
 class StencilWorkload final : public Workload {
  public:
   explicit StencilWorkload(const Options& options)
-      : size_(options),
-        steps_(options.count("steps", 0, most_sweeps).value_or(1000)),
-        checkpoint_every_(options.get("checkpoint-every", parse_duration)) {}
+      : size_(options), steps_(options.count("steps", 0, most_sweeps).value_or(1000)) {}
 
   Preparation prepare(const Context& context) override {
     GridShape shape;
@@ -26,8 +24,7 @@ class StencilWorkload final : public Workload {
             .saved_bytes = context.summary_only ? 0 : bytes,
             .inputs = {},
             .state_bytes = bytes,
-            .problem_hash = fingerprint(shape),
-            .checkpoint_every = checkpoint_every_};
+            .problem_hash = fingerprint(shape)};
   }
 
   void resume(const SavedResult& earlier, const std::string& group) override {
@@ -86,7 +83,6 @@ class StencilWorkload final : public Workload {
 
   GridOptions size_;
   Index steps_;
-  std::optional<Seconds> checkpoint_every_;
   std::unique_ptr<StencilPlan> plan_;
   StencilStart start_;
   double seconds_ = 0;

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "config.hpp"
+#include "runtime/quantities.hpp"
 
 namespace halogrid::app {
 namespace {
@@ -52,7 +53,10 @@ void refuse_idle_options(const Request& request, const std::vector<Task>& tasks)
 }  // namespace
 
 Task::Task(const Step& step, std::string group)
-    : step_(step), group_(std::move(group)), workload_(step.command->make(step.options)) {}
+    : step_(step),
+      group_(std::move(group)),
+      workload_(step.command->make(step.options)),
+      checkpoint_every_(step.options.get("checkpoint-every", parse_duration)) {}
 
 void Task::prepare(const Context& context, const SavedResult* earlier, bool may_lose_results) {
   if (earlier != nullptr && earlier->groups().contains(group_)) {
@@ -64,8 +68,8 @@ void Task::prepare(const Context& context, const SavedResult* earlier, bool may_
 
 void Task::prepare_workload(const Context& context) {
   preparation_ = workload_->prepare(context);
-  if (const std::optional<Seconds>& every = preparation_.checkpoint_every)
-    preparation_.options.push_back(duration_attribute("checkpoint-every", *every));
+  if (checkpoint_every_)
+    preparation_.options.push_back(duration_attribute("checkpoint-every", *checkpoint_every_));
   config_ = write_options(preparation_.options);
 }
 

@@ -31,6 +31,7 @@ class Task {
   [[nodiscard]] const std::string& command() const { return step_.command->name; }
   [[nodiscard]] const std::string& group() const { return group_; }
   [[nodiscard]] const Preparation& preparation() const { return preparation_; }
+  [[nodiscard]] std::optional<Seconds> checkpoint_every() const { return checkpoint_every_; }
   /// The body of its table in the effective configuration.
   [[nodiscard]] const std::string& config() const { return config_; }
 
@@ -47,6 +48,7 @@ class Task {
   Step step_;
   std::string group_;
   std::unique_ptr<Workload> workload_;
+  std::optional<Seconds> checkpoint_every_;
   Preparation preparation_;
   std::string config_;
   std::vector<Group> earlier_groups_;

@@ -92,6 +92,10 @@ Handle new_link_creation() {
   return creation;
 }
 
+Handle open_object(const Handle& parent, const std::string& path) {
+  return {H5Oopen(parent.get(), path.c_str(), H5P_DEFAULT), fmt::format("opening {}", path)};
+}
+
 bool has_link(hid_t file, const std::string& path) {
   const htri_t exists = H5Lexists(file, path.c_str(), H5P_DEFAULT);
   check(exists, "H5Lexists");

@@ -89,6 +89,9 @@ Handle new_parallel_access(MPI_Comm ranks);
 /// Creates the groups on the way to a new object.
 Handle new_link_creation();
 
+/// A group or a dataset.
+Handle open_object(const Handle& parent, const std::string& path);
+
 bool has_link(hid_t file, const std::string& path);
 
 /// Creates it unless it is there.

@@ -76,7 +76,7 @@ Record read_attributes(const Handle& object) {
 Record read_record(const Handle& group) {
   Record record = read_attributes(group);
   for (const std::string& name : hdf5::member_names(group)) {
-    const Handle member(H5Oopen(group.get(), name.c_str(), H5P_DEFAULT), "H5Oopen");
+    const Handle member = hdf5::open_object(group, name);
     const Record about = read_attributes(member);
     if (about.has("per_rank"))
       record.per_rank.push_back({name, about.get<std::string>("units"), read_series(member)});

@@ -41,7 +41,7 @@ Cell cell_of(const Scalar& scalar) {
 void write_attribute(const Handle& file, const std::string& object, const Attribute& attribute) {
   const Handle type = type_of(attribute.value);
   const Handle space = hdf5::new_space({});
-  const Handle owner(H5Oopen(file.get(), object.c_str(), H5P_DEFAULT), "H5Oopen");
+  const Handle owner = hdf5::open_object(file, object);
   const Handle handle(H5Acreate2(owner.get(), attribute.name.c_str(), type.get(), space.get(),
                                  H5P_DEFAULT, H5P_DEFAULT),
                       "H5Acreate2");

@@ -14,10 +14,7 @@ namespace {
 
 using hdf5::check;
 using hdf5::Handle;
-
-Handle open_object(const Handle& file, const std::string& path) {
-  return {H5Oopen(file.get(), path.c_str(), H5P_DEFAULT), fmt::format("opening {}", path)};
-}
+using hdf5::open_object;
 
 bool is_dataset(const Handle& object) { return H5Iget_type(object.get()) == H5I_DATASET; }
 

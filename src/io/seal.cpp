@@ -25,7 +25,7 @@ constexpr Index large_bytes = 65536;
 std::vector<Range> large_datasets(const Handle& file) {
   std::vector<Range> places;
   for (const std::string& path : hdf5::paths_below(file)) {
-    const Handle object(H5Oopen(file.get(), path.c_str(), H5P_DEFAULT), "opening " + path);
+    const Handle object = hdf5::open_object(file, path);
     if (H5Iget_type(object.get()) != H5I_DATASET) continue;
     const auto bytes = static_cast<Index>(H5Dget_storage_size(object.get()));
     if (bytes < large_bytes || H5Aexists(object.get(), "checksum") <= 0) continue;

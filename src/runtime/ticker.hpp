@@ -14,13 +14,14 @@ namespace halogrid {
 /// that says. Deadlines that count ticks forgive the time that a whole job spends suspended.
 class Ticker {
  public:
-  explicit Ticker(std::function<Seconds()> tick)
-      : thread_([tick = std::move(tick)](const std::stop_token& stop) {
+  /// The first call comes after `pause`.
+  explicit Ticker(std::function<Seconds()> tick, Seconds pause = {})
+      : thread_([tick = std::move(tick), pause](const std::stop_token& stop) mutable {
           std::mutex mutex;
           std::unique_lock lock(mutex);
           std::condition_variable_any sleeper;
-          while (!sleeper.wait_for(lock, stop, tick(), [&] { return stop.stop_requested(); })) {
-          }
+          while (!sleeper.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }))
+            pause = tick();
         }) {}
 
  private:

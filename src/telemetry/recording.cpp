@@ -1,8 +1,6 @@
 #include "telemetry/recording.hpp"
 
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
 #include <utility>
 
 namespace halogrid {
@@ -55,12 +53,17 @@ void Trace::keep(Sample sample) {
 Recording::Recording(const Sensors& sensors)
     : sensors_(sensors), first_counter_(sensors.energy_counter()) {
   add_sample();
-  thread_ = std::jthread([this](const std::stop_token& stop) { sample_until(stop); });
+  // The sensors move no faster, and each sample holds up the launches of kernels a little.
+  static constexpr Seconds interval{0.1};
+  const auto tick = [this] {
+    add_sample();
+    return interval;
+  };
+  ticker_.emplace(tick, interval);
 }
 
 Trace Recording::finish() {
-  thread_.request_stop();
-  thread_.join();
+  ticker_.reset();
   add_sample();
   trace_.set_counter_joules(sensors_.energy_counter() - first_counter_);
   return std::move(trace_);
@@ -71,16 +74,6 @@ void Recording::add_sample() {
   Sample sample = sensors_.sample();
   sample.seconds = seconds;
   trace_.add(sample);
-}
-
-void Recording::sample_until(const std::stop_token& stop) {
-  // The sensors move no faster, and each sample holds up the launches of kernels a little.
-  constexpr std::chrono::milliseconds interval{100};
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleeper;
-  while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); }))
-    add_sample();
 }
 
 }  // namespace halogrid

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <thread>
+#include <optional>
 #include <vector>
 
 #include "runtime/index.hpp"
-#include "runtime/stopwatch.hpp"
+#include "runtime/ticker.hpp"
 #include "telemetry/sensors.hpp"
 
 namespace halogrid {
@@ -60,13 +60,12 @@ class Recording {
 
  private:
   void add_sample();
-  void sample_until(const std::stop_token& stop);
 
   const Sensors& sensors_;
   double first_counter_;
   Stopwatch stopwatch_;
   Trace trace_;
-  std::jthread thread_;
+  std::optional<Ticker> ticker_;
 };
 
 }  // namespace halogrid
