@@ -9,6 +9,7 @@ add_custom_target(
 add_library(
   halogrid_app STATIC
   axpby_command.cpp
+  check_command.cpp
   command.cpp
   command_line.cpp
   config.cpp

@@ -37,6 +37,11 @@ struct Preparation {
   std::optional<std::uint64_t> problem_hash = {};
 };
 
+struct Verdict {
+  std::string status;
+  std::string text;
+};
+
 struct Report {
   Record record;
   /// For people: whole lines.
@@ -78,7 +83,14 @@ struct Command {
   std::vector<OptionSpec> options;
   /// Null for `devices`, which has no work and no group.
   std::unique_ptr<Workload> (*make)(const Options&) = nullptr;
+  /// Whether a verdict on the CPU would be mistaken for one on GPUs that are missing.
+  bool judges_gpus = false;
 };
+
+template <class Kind>
+std::unique_ptr<Workload> make_workload(const Options& options) {
+  return std::make_unique<Kind>(options);
+}
 
 /// A command with its options.
 struct Step {
@@ -93,6 +105,7 @@ struct Request {
 };
 
 Command axpby_command();
+Command check_command();
 Command fieldmul_command();
 Command jacobi_command();
 Command poseidon_command();

@@ -25,9 +25,8 @@ std::string describe_ranks(const std::vector<RankInfo>& ranks) {
           device.units, format_bytes(device.memory_bytes), format_bytes(device.cache_bytes),
           device.peak_gbytes_per_second);
     } else {
-      text +=
-          fmt::format("CPU\n  {} {}, {} memory on the node\n", device.units,
-                      device.units == 1 ? "thread" : "threads", format_bytes(device.memory_bytes));
+      text += fmt::format("CPU\n  {}, {} memory on the node\n", counted(device.units, "thread"),
+                          format_bytes(device.memory_bytes));
     }
   }
   return text;

@@ -10,7 +10,8 @@
 namespace halogrid::app {
 namespace {
 
-Placement place(const Communicator& world, const JobSettings& settings) {
+Placement place(const Communicator& world, const JobSettings& settings,
+                const std::vector<Step>& steps) {
   Placement placement = place_ranks(world, settings.device_choice, settings.gpus);
   if (settings.device_memory) placement.device->limit_memory(*settings.device_memory);
   const DeviceInfo& device = placement.device->info();
@@ -18,9 +19,14 @@ Placement place(const Communicator& world, const JobSettings& settings) {
   if (device.is_gpu) {
     set_failure_origin(fmt::format("rank {} on {}, GPU {} ({})", world.rank(), host_name(),
                                    device.ordinal, device.pci_id));
-  } else if (settings.device_choice == DeviceChoice::automatic && world.is_root()) {
-    std::cerr << fmt::format("halogrid: {}; running on the CPU\n",
-                             with_cuda ? "no rank has a GPU" : "built without CUDA");
+  } else if (settings.device_choice == DeviceChoice::automatic) {
+    const char* cause = with_cuda ? "no rank has a GPU" : "built without CUDA";
+    for (const Step& step : steps) {
+      if (!step.command->judges_gpus) continue;
+      throw AgreedError(fmt::format("{}, and {} takes the CPU only with --device cpu", cause,
+                                    step.command->name));
+    }
+    if (world.is_root()) std::cerr << fmt::format("halogrid: {}; running on the CPU\n", cause);
   }
   return placement;
 }
@@ -77,7 +83,7 @@ ExitCode run_job(const Process& process, const Request& request) {
                   settings.timeout, abandon);
     start.reset();
   }
-  const Placement placement = place(world, settings);
+  const Placement placement = place(world, settings, request.steps);
   if (tasks.size() < request.steps.size()) settings.print(world, describe_ranks(placement.ranks));
 
   JobRecord record{

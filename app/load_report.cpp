@@ -1,6 +1,5 @@
 #include "load_report.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -31,14 +30,6 @@ LoadObserver observe_load(const Communicator& world, const std::string& group, c
     show(done);
     return pacer.next_alone();
   };
-}
-
-Index default_count(const Executor& executor, Index wanted, Index bytes_each) {
-  const Index available =
-      std::ranges::min(executor.world.all_gather(executor.device.available_bytes()));
-  const auto fitting =
-      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(available / 2 / bytes_each)));
-  return std::clamp<Index>(fitting, 1, wanted);
 }
 
 LoadReport::LoadReport(const Context& context, const Rate& rate, const LoadResult& own)
@@ -90,7 +81,7 @@ Report LoadReport::report(
       rank_lines(ranks_, working_rates, "rate", [&](std::size_t rank) -> std::string {
         if (repetitions_[rank] == 0) return "no work";
         const double rate = rates_[rank];
-        return fmt::format("{:.{}f} {}{}", rate, rate < 1 ? 4 : 1, unit,
+        return fmt::format("{} {}{}", format_rate(rate), unit,
                            remark ? remark(ranks_[rank].device, rate) : "");
       });
   report.summary = fmt::format("{} in {}{}\n{}  {}\n", heading, format_duration(seconds),

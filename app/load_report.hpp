@@ -15,17 +15,12 @@ namespace halogrid::app {
 /// --duration, which takes the place of the `excluded` options.
 OptionSpec duration_option(std::vector<std::string> excluded);
 
-/// The effective option.
-
 /// Shows the progress, and asks the pacer.
 LoadObserver observe_load(const Communicator& world, const std::string& group, const Rounds& rounds,
                           Pacer& pacer);
 
 /// Collective. For a load that was stopped where it has nothing verified.
 Report abandoned_load(ResultFile& file, const std::string& group);
-
-/// Collective. `wanted`, or the largest power of two that takes at most half of any rank's memory.
-Index default_count(const Executor& executor, Index wanted, Index bytes_each);
 
 struct Rate {
   /// Of the dataset.

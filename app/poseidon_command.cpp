@@ -130,12 +130,13 @@ class PoseidonWorkload final : public Workload {
     const std::vector<Index> checked = world.all_gather(result.checked);
     const Index repeated =
         std::reduce(load.repetitions().begin(), load.repetitions().end()) - settings_.hashes;
-    Report report = load.report(
-        fmt::format("{}: arity {}, {} hashes{}", group, settings_.arity, settings_.hashes,
-                    repeated > 0 ? fmt::format(" and {} repeated ones", repeated) : ""),
-        fmt::format("samples verified on the host: {}{}",
-                    std::reduce(checked.begin(), checked.end()),
-                    repeated > 0 ? "; all repeated hashes match the first pass" : ""));
+    Report report =
+        load.report(fmt::format("{}: arity {}, {}{}", group, settings_.arity,
+                                counted(settings_.hashes, "hash", "es"),
+                                repeated > 0 ? fmt::format(" and {} repeated ones", repeated) : ""),
+                    fmt::format("samples verified on the host: {}{}",
+                                std::reduce(checked.begin(), checked.end()),
+                                repeated > 0 ? "; all repeated hashes match the first pass" : ""));
 
     const double whole_seconds = world.max(whole_seconds_);
     const double whole_rate = static_cast<double>(settings_.hashes) / whole_seconds / 1e6;
@@ -186,9 +187,7 @@ Command poseidon_command() {
                   {"input", "FILE", "HDF5 with elements, (n, 4) uint64", {"hashes", "offset"}},
                   {"tree-arity", "2|4|8|11", "Build the tree over the digests, and give its root"},
                   duration_option({})},
-      .make = [](const Options& given) -> std::unique_ptr<Workload> {
-        return std::make_unique<PoseidonWorkload>(given);
-      }};
+      .make = make_workload<PoseidonWorkload>};
 }
 
 }  // namespace halogrid::app

@@ -199,9 +199,7 @@ Command solve_command() {
               "neumann:0\n"
               "  mpirun -np 4 halogrid solve --problem poisson --nx 16384 -o run.h5\n",
           .options = options,
-          .make = [](const Options& given) -> std::unique_ptr<Workload> {
-            return std::make_unique<SolveWorkload>(given);
-          }};
+          .make = make_workload<SolveWorkload>};
 }
 
 }  // namespace halogrid::app

@@ -14,11 +14,6 @@ double parse_tolerance(const std::string& text);
 
 DatasetUnits solution_dataset(const std::string& group);
 
-struct Verdict {
-  std::string status;
-  std::string text;
-};
-
 struct SolverRun {
   Verdict verdict;
   double seconds;

@@ -99,9 +99,7 @@ Command stencil_command() {
           .description = "Run an exact five-point stencil on 32-bit integers",
           .examples = "  mpirun -np 4 halogrid stencil --nx 16384 --steps 1000\n",
           .options = options,
-          .make = [](const Options& given) -> std::unique_ptr<Workload> {
-            return std::make_unique<StencilWorkload>(given);
-          }};
+          .make = make_workload<StencilWorkload>};
 }
 
 }  // namespace halogrid::app

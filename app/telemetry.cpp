@@ -5,12 +5,14 @@
 #include <fmt/core.h>
 
 #include "rank_lines.hpp"
+#include "runtime/quantities.hpp"
 #include "telemetry/energy.hpp"
 
 namespace halogrid::app {
 namespace {
 
-std::string describe_energy(const RankEnergy& energy, double work_per_joule, const char* unit) {
+std::string describe_energy(const RankEnergy& energy, double work_per_joule,
+                            std::string_view unit) {
   const TraceSummary& trace = energy.trace;
   if (std::isnan(trace.joules)) return "no reading of its power";
   std::string text = fmt::format("{:.1f} J at {:.0f} W", trace.joules, energy.mean_watts());
@@ -18,7 +20,7 @@ std::string describe_energy(const RankEnergy& energy, double work_per_joule, con
     text += fmt::format(", {:.0f}% of its limit of {:.0f}", 100 * energy.limit_share(),
                         energy.limit_watts);
   }
-  text += fmt::format("; {:.3g} {}/J", work_per_joule, unit);
+  if (!unit.empty()) text += fmt::format("; {:.3g} {}/J", work_per_joule, unit);
   if (trace.too_short()) text += " (under a second: too short to measure well)";
   text += fmt::format("\n    idle at {:.0f} W", energy.idle_watts);
   if (!std::isnan(trace.start_celsius))
@@ -78,8 +80,8 @@ std::optional<Telemetry::Findings> Telemetry::findings(const Work& work) const {
   }
   if (!problem.empty()) found.summary += fmt::format("  {}\n", problem);
   if (world_.size() > 1 && !std::isnan(boards.total_joules)) {
-    found.summary += fmt::format("  {:.1f} J in all, on {} GPU{}\n", boards.total_joules,
-                                 boards.boards, boards.boards == 1 ? "" : "s");
+    found.summary += fmt::format("  {:.1f} J in all, on {}\n", boards.total_joules,
+                                 counted(boards.boards, "GPU"));
   }
 
   const bool too_short = std::ranges::any_of(
@@ -90,8 +92,10 @@ std::optional<Telemetry::Findings> Telemetry::findings(const Work& work) const {
                        {"problem", problem},
                        {"total_joules", boards.total_joules}};
   record.per_rank = per_rank_series(energies);
-  record.per_rank.push_back(
-      {"work_per_joule", fmt::format("{}/J", work.unit), boards.work_per_joule});
+  if (!work.unit.empty()) {
+    record.per_rank.push_back(
+        {"work_per_joule", fmt::format("{}/J", work.unit), boards.work_per_joule});
+  }
   record.per_rank.push_back({"gpu_name", "none", column_of(ranks_, [](const RankInfo& rank) {
                                return rank.device.name;
                              })});

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/record.hpp"
@@ -14,7 +15,8 @@ namespace halogrid::app {
 /// What one rank has done, for the work per joule.
 struct Work {
   double amount = 0;
-  const char* unit = "";
+  /// Empty if the work is of several kinds.
+  std::string_view unit;
 };
 
 /// Records what this rank's GPU draws during each workload, and reports that of all ranks.
@@ -33,6 +35,9 @@ class Telemetry {
     const Window window(*this);
     return work();
   }
+
+  /// This rank's in the last recording, or -1 if there was no reading.
+  [[nodiscard]] std::int64_t throttle_reasons() const { return trace_.summary().throttle_reasons; }
 
   struct Findings {
     Record record;

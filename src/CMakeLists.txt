@@ -68,6 +68,11 @@ add_library(
   poseidon/hasher.cpp
   poseidon/plan.cpp
   poseidon/tree.cpp
+  health/examination.cpp
+  health/hash_trial.cpp
+  health/link_trial.cpp
+  health/sweep_trial.cpp
+  health/verdict.cpp
   telemetry/energy.cpp
   telemetry/recording.cpp
   telemetry/sensors.cpp)
@@ -97,7 +102,8 @@ if(HALOGRID_CUDA)
             workloads/axpby_cuda.cu
             workloads/fieldmul_cuda.cu
             workloads/stencil_cuda.cu
-            poseidon/work.cu)
+            poseidon/work.cu
+            health/work.cu)
   # The static runtime loads the driver on demand, so the program starts without one.
   target_link_libraries(halogrid_core PRIVATE CUDA::cudart_static NCCL::NCCL)
 endif()

@@ -12,6 +12,8 @@ add_executable(
   unit/grid/fingerprint_test.cpp
   unit/grid/halo_plan_test.cpp
   unit/grid/peer_access_test.cpp
+  unit/health/trials_test.cpp
+  unit/health/verdict_test.cpp
   unit/multigrid/coarse_grid_test.cpp
   unit/poseidon/constants_test.cpp
   unit/poseidon/plan_test.cpp

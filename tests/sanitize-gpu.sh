@@ -51,6 +51,13 @@ for tool in memcheck racecheck initcheck synccheck; do
     grep '^====='
 done
 
+# Under the sanitizer a GPU is slow, and the verdict says so.
+echo "memcheck of check"
+status=0
+compute-sanitizer --error-exitcode 9 "$program" --device gpu --device-memory 2GiB check --duration 0.1s >check.log || status=$?
+grep '^=====' check.log
+[[ $status == 0 || $status == 3 ]]
+
 # NCCL's own probing makes CUDA calls fail on purpose, so only accesses are checked under it.
 echo "memcheck with two NCCL ranks"
 mpirun -np 2 compute-sanitizer --error-exitcode 9 --report-api-errors no \

@@ -152,6 +152,13 @@ DeviceInfo describe(int gpu) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, gpu), "cudaGetDeviceProperties");
   const double transfers_per_second = 2e3 * attribute(gpu, cudaDevAttrMemoryClockRate);
+  const double unit_cycles_per_second =
+      1e3 * attribute(gpu, cudaDevAttrClockRate) * properties.multiProcessorCount;
+  // Per cycle and multiprocessor, by the table of throughputs in CUDA's guides. A whole product
+  // takes two of its 64 multiplications.
+  const double f32_fmas = properties.major == 8 && properties.minor == 0 ? 64 : 128;
+  const double fmas = f32_fmas / attribute(gpu, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+  constexpr double products = 32;
   return {.is_gpu = true,
           .name = properties.name,
           .uuid = format_uuid(properties.uuid),
@@ -162,7 +169,9 @@ DeviceInfo describe(int gpu) {
           .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
           .memory_bytes = static_cast<Index>(properties.totalGlobalMem),
           .cache_bytes = properties.l2CacheSize,
-          .peak_gbytes_per_second = transfers_per_second * properties.memoryBusWidth / 8 / 1e9};
+          .peak_gbytes_per_second = transfers_per_second * properties.memoryBusWidth / 8 / 1e9,
+          .peak_fmas_per_second = fmas * unit_cycles_per_second,
+          .peak_products_per_second = products * unit_cycles_per_second};
 }
 
 std::string format_version(int version) {

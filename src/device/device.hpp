@@ -49,6 +49,9 @@ struct DeviceInfo {
   Index cache_bytes = 0;
   /// From the memory's clock and width; 0 if unknown.
   double peak_gbytes_per_second = 0;
+  /// From the highest clock: operations in f64, and 32 x 32 bit products; 0 if unknown.
+  double peak_fmas_per_second = 0;
+  double peak_products_per_second = 0;
 };
 
 /// A point in the work of a stream.

@@ -19,7 +19,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VisibleGpu, uuid, cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankView, rank, cores, gpus)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, is_gpu, name, uuid, pci_id, ordinal, units,
                                    host_threads, compute_capability, memory_bytes, cache_bytes,
-                                   peak_gbytes_per_second)
+                                   peak_gbytes_per_second, peak_fmas_per_second,
+                                   peak_products_per_second)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankInfo, host, cores, device)
 
 namespace {

@@ -1,5 +1,8 @@
 #include "grid/capacity.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "runtime/errors.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/quantities.hpp"
@@ -22,6 +25,14 @@ void require(const Communicator& world, Index bytes, Index available, bool on_gp
 void require_memory(const Executor& executor, Index bytes, const std::string& job) {
   const Device& device = executor.device;
   require(executor.world, bytes, device.available_bytes(), device.info().is_gpu, job);
+}
+
+Index default_count(const Executor& executor, Index wanted, Index bytes_each) {
+  const Index available =
+      std::ranges::min(executor.world.all_gather(executor.device.available_bytes()));
+  const auto fitting =
+      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(available / 2 / bytes_each)));
+  return std::clamp<Index>(fitting, 1, wanted);
 }
 
 void require_spillable_memory(const Executor& executor, Index bytes, Index resident_bytes,

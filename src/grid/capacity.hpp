@@ -6,6 +6,9 @@
 
 namespace halogrid {
 
+/// Collective. `wanted`, or the largest power of two that takes at most half of any rank's memory.
+Index default_count(const Executor& executor, Index wanted, Index bytes_each);
+
 /// Collective. Throws an AgreedError that names `job` unless every rank's `bytes` fit its device.
 void require_memory(const Executor& executor, Index bytes, const std::string& job);
 

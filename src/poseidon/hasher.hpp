@@ -9,6 +9,9 @@ namespace halogrid::poseidon {
 /// Hashes of one arity on one device.
 class Hasher {
  public:
+  /// Of the device's memory.
+  static constexpr Index most_bytes = Index{64} << 10;
+
   Hasher(Device& device, Index arity);
 
   [[nodiscard]] Index arity() const { return static_cast<Index>(instance_.arity); }

@@ -26,8 +26,7 @@ Plan::Plan(const Settings& wanted, int rank, int ranks, const DeviceInfo& device
 }
 
 Index Plan::device_bytes() const {
-  constexpr Index hashers_bytes = Index{128} << 10;
-  Index bytes = hashers_bytes +
+  Index bytes = 2 * Hasher::most_bytes +
                 partitions_in_flight * partition_size * (settings.arity + 1) * size_of<Uint256>;
   if (const std::optional<Index> arity = settings.tree_arity)
     bytes += Forest::bytes(*arity, own_forest()) + Forest::bytes(*arity, crown());

@@ -142,4 +142,10 @@ std::string format_duration(double seconds) {
   return fmt::format("{:.3g} days", seconds / 86400);
 }
 
+std::string format_rate(double rate) { return fmt::format("{:.{}f}", rate, rate < 1 ? 4 : 1); }
+
+std::string counted(Index count, std::string_view noun, std::string_view ending) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
 }  // namespace halogrid

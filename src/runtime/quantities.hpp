@@ -24,5 +24,10 @@ double parse_real(std::string_view text);
 
 std::string format_bytes(Index bytes);
 std::string format_duration(double seconds);
+/// With a decimal, or four if it is below 1.
+std::string format_rate(double rate);
+
+/// "1 rank" or "2 ranks". The plural adds `ending`.
+std::string counted(Index count, std::string_view noun, std::string_view ending = "s");
 
 }  // namespace halogrid

@@ -21,12 +21,7 @@ JacobiPlan<T>::JacobiPlan(const Executor& executor, const System& system,
   const double omega = settings.omega.value_or(survey.closed() ? 0.9 : 1);
   agree(executor.world, [&] { structure = find_structure<T>(system, survey, omega); });
 
-  const JacobiRule<T> rule = make_rule<T>(structure);
-  if constexpr (with_cuda) {
-    if (executor.device.info().is_gpu) kernels = cuda::jacobi_kernels<T>(executor.device, rule);
-  }
-  if (!kernels) kernels = cpu::jacobi_kernels<T>(executor.device, rule);
-
+  kernels = jacobi_kernels<T>(executor.device, make_rule<T>(structure));
   const Index longest_run =
       std::min(settings.check_every, settings.sweeps.value_or(settings.check_every));
   grid.depth = agree_on_depth(executor, grid, kernels->sweeps().depths(), longest_run);

@@ -45,4 +45,12 @@ template <class T>
 std::unique_ptr<JacobiKernels<T>> jacobi_kernels(Device& device, const JacobiRule<T>& rule);
 }
 
+template <class T>
+std::unique_ptr<JacobiKernels<T>> jacobi_kernels(Device& device, const JacobiRule<T>& rule) {
+  if constexpr (with_cuda) {
+    if (device.info().is_gpu) return cuda::jacobi_kernels<T>(device, rule);
+  }
+  return cpu::jacobi_kernels<T>(device, rule);
+}
+
 }  // namespace halogrid

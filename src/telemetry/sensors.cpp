@@ -13,6 +13,8 @@
 namespace halogrid {
 namespace {
 
+constexpr std::int64_t power_limit_bit = 0x4;
+
 /// Keeps NVML loaded and initialised.
 class Nvml {
  public:
@@ -97,7 +99,7 @@ std::unique_ptr<Sensors> open_nvml(const std::string& pci_id, const char* librar
 std::string describe_throttling(std::int64_t reasons) {
   // The other bits stand for idleness and for clocks that were set on purpose.
   constexpr std::array<std::pair<std::int64_t, const char*>, 4> causes{
-      {{0x4, "the power limit"},
+      {{power_limit_bit, "the power limit"},
        {0x60, "heat"},
        {0x80, "the power brake"},
        {0x8, "a hardware slowdown"}}};
@@ -106,6 +108,10 @@ std::string describe_throttling(std::int64_t reasons) {
     if (reasons > 0 && (reasons & bits) != 0) found.push_back(cause);
   }
   return fmt::to_string(fmt::join(found, " and "));
+}
+
+bool is_faulty_throttling(std::int64_t reasons) {
+  return !describe_throttling(reasons & ~power_limit_bit).empty();
 }
 
 }  // namespace halogrid

@@ -50,4 +50,7 @@ std::unique_ptr<Sensors> open_nvml(const std::string& pci_id,
 /// The reasons for which a busy GPU has run below its clock, in words. Empty if there are none.
 std::string describe_throttling(std::int64_t reasons);
 
+/// Whether they include one other than the power limit, which a healthy GPU reaches under load.
+bool is_faulty_throttling(std::int64_t reasons);
+
 }  // namespace halogrid

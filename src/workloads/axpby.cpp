@@ -12,14 +12,6 @@ Index passes_over(Index bytes, Index vector_bytes) {
   return ceil_div(bytes, std::max<Index>(vector_bytes, 1 << 20));
 }
 
-template <class T>
-std::unique_ptr<AxpbyKernels<T>> kernels_for(const Device& device) {
-  if constexpr (with_cuda) {
-    if (device.info().is_gpu) return cuda::axpby_kernels<T>(device);
-  }
-  return cpu::axpby_kernels<T>(device);
-}
-
 }  // namespace
 
 template <class T>
@@ -28,7 +20,7 @@ Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
       duration_(settings.duration),
       checksum_(executor.device),
       load_(executor.watchdog, checksum_),
-      kernels_(kernels_for<T>(executor.device)),
+      kernels_(axpby_kernels<T>(executor.device)),
       x_(executor.device, settings.elements),
       y_(executor.device, settings.elements),
       vectors_{.x = x_.data(),

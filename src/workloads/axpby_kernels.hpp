@@ -136,4 +136,12 @@ template <class T>
 std::unique_ptr<AxpbyKernels<T>> axpby_kernels(const Device& device);
 }
 
+template <class T>
+std::unique_ptr<AxpbyKernels<T>> axpby_kernels(const Device& device) {
+  if constexpr (with_cuda) {
+    if (device.info().is_gpu) return cuda::axpby_kernels<T>(device);
+  }
+  return cpu::axpby_kernels<T>(device);
+}
+
 }  // namespace halogrid

@@ -2,9 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "device/cpu_device.hpp"
-#include "device/cuda_device.hpp"
 #include "lone_rank.hpp"
+#include "on_each_device.hpp"
 #include "poseidon/batch.hpp"
 #include "workloads/axpby_kernels.hpp"
 #include "workloads/fieldmul.hpp"
@@ -12,35 +11,8 @@
 namespace halogrid {
 namespace {
 
-Next go_on(Index /*done*/) { return Next::go_on; }
-
-class Faults : public testing::TestWithParam<std::string> {
+class Faults : public OnEachDevice {
  protected:
-  void SetUp() override {
-    if (GetParam() == "cpu") {
-      device = cpu::open_device(2, 1);
-      kernels = cpu::axpby_kernels<float>(*device);
-      return;
-    }
-    if constexpr (with_cuda) {
-      if (const std::vector<DeviceInfo> gpus = cuda::visible_gpus(); !gpus.empty()) {
-        device = cuda::open_device(gpus.front(), 1);
-        kernels = cuda::axpby_kernels<float>(*device);
-        return;
-      }
-    }
-    GTEST_SKIP() << "no GPU";
-  }
-
-  void flip_lowest_bit(void* value) const {
-    std::byte byte{};
-    device->copy({.to = &byte, .from = value, .bytes = 1}, Stream::main);
-    device->synchronize(Stream::main);
-    byte ^= std::byte{1};
-    device->copy({.to = value, .from = &byte, .bytes = 1}, Stream::main);
-    device->synchronize(Stream::main);
-  }
-
   /// Makes two repetitions, and calls `spoil(vectors, repetitions_made)` around them. Returns the
   /// number of wrong elements, and whether the checksum is right.
   [[nodiscard]] std::pair<std::uint64_t, bool> check_axpby(float last_beta,
@@ -55,6 +27,7 @@ class Faults : public testing::TestWithParam<std::string> {
     scalars.data()[0] = {0, 1};
     scalars.data()[1] = {0.5F, last_beta};
     Checksum checksum(*device);
+    const auto kernels = axpby_kernels<float>(*device);
     kernels->fill(vectors);
     for (int repetition = 0; repetition < 2; ++repetition) {
       spoil(vectors, repetition);
@@ -65,10 +38,6 @@ class Faults : public testing::TestWithParam<std::string> {
     const std::uint64_t found = checksum.take();
     return {findings.data()->wrong, static_cast<Word>(found - findings.data()->checksum) == 0};
   }
-
-  std::unique_ptr<Device> device;
-  std::unique_ptr<AxpbyKernels<float>> kernels;
-  Watchdog watchdog{Seconds(600), [](const std::string& message) { FAIL() << message; }};
 };
 
 TEST_P(Faults, AxpbyFindsSingleWrongBitsAtTheEnd) {
