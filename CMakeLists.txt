@@ -49,6 +49,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(PNG 1.6.21 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 
 add_library(halogrid_warnings INTERFACE)

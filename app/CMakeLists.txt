@@ -30,6 +30,7 @@ add_library(
   problem_options.cpp
   progress.cpp
   rank_lines.cpp
+  report_command.cpp
   schedule.cpp
   solve_command.cpp
   solver_report.cpp
@@ -42,7 +43,7 @@ add_dependencies(halogrid_app halogrid_version)
 target_include_directories(halogrid_app PUBLIC .)
 target_link_libraries(
   halogrid_app
-  PUBLIC halogrid_io
+  PUBLIC halogrid_io halogrid_report
   PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus halogrid_warnings)
 
 add_executable(halogrid main.cpp)

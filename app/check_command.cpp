@@ -11,6 +11,7 @@
 #include "pacer.hpp"
 #include "progress.hpp"
 #include "rank_lines.hpp"
+#include "runtime/column_of.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {

@@ -9,9 +9,9 @@ const std::vector<Command>& all_commands() {
   return commands;
 }
 
-std::vector<std::string> commands_with(std::string_view option) {
+std::vector<std::string> commands_with(std::string_view option, const std::vector<Command>& among) {
   std::vector<std::string> names;
-  for (const Command& command : all_commands()) {
+  for (const Command& command : among) {
     if (std::ranges::count(command.options, option, &OptionSpec::name) > 0)
       names.push_back(command.name);
   }

@@ -81,7 +81,7 @@ struct Command {
   std::string description;
   std::string examples;
   std::vector<OptionSpec> options;
-  /// Null for `devices`, which has no work and no group.
+  /// Null for one that has no work and no group.
   std::unique_ptr<Workload> (*make)(const Options&) = nullptr;
   /// Whether a verdict on the CPU would be mistaken for one on GPUs that are missing.
   bool judges_gpus = false;
@@ -113,9 +113,11 @@ Command solve_command();
 Command stencil_command();
 Command devices_command();
 
+/// Those that a job can have.
 const std::vector<Command>& all_commands();
 
 /// The names of the commands that have an option.
-std::vector<std::string> commands_with(std::string_view option);
+std::vector<std::string> commands_with(std::string_view option,
+                                       const std::vector<Command>& among = all_commands());
 
 }  // namespace halogrid::app

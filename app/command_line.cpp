@@ -23,7 +23,8 @@ constexpr const char* examples =
     "  halogrid axpby jacobi\n"
     "  mpirun -np 8 halogrid jacobi --problem laplace --nx 16382 --ny 16382 -o run.h5\n"
     "  mpirun -np 8 halogrid devices --gpu-map 2,3,0,1,6,7,4,5\n"
-    "  srun halogrid --config configs/poisson.toml\n\n"
+    "  srun halogrid --config configs/poisson.toml\n"
+    "  halogrid report run.h5 --html run.html\n\n"
     "Counts may be 1000000, 1_000_000, 1e6 or 2^20; sizes 512MiB or 4GB; durations 90s, 30m or\n"
     "01:30:00. 'halogrid COMMAND --help' lists a command's options.\n\n"
     "Exit codes: 0 done, 1 failed while running, 2 bad options or input, 3 ran with a bad "
@@ -38,6 +39,14 @@ void declare(CLI::App& parser, std::span<const OptionSpec> specs) {
     option->description(spec.help);
     if (spec.help.empty()) option->group("");
   }
+}
+
+CLI::App* declare(CLI::App& parser, const Command& command) {
+  CLI::App* sub = parser.add_subcommand(command.name, command.description)->group("Commands");
+  sub->footer("Examples:\n" + command.examples +
+              "\n'halogrid --help' lists the options for the whole run.");
+  declare(*sub, command.options);
+  return sub;
 }
 
 Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
@@ -60,12 +69,14 @@ Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
   const std::string typed = argument.substr(0, argument.find('='));
   std::vector<std::string> names;
   for (const OptionSpec& spec : job_options()) names.push_back("--" + spec.name);
-  for (const Command& command : all_commands()) {
+  std::vector commands = all_commands();
+  commands.push_back(report_command());
+  for (const Command& command : commands) {
     names.push_back(command.name);
     for (const OptionSpec& spec : command.options) {
       if (names.emplace_back("--" + spec.name) != typed) continue;
       throw InputError("{} is an option of {}, and must follow that command", typed,
-                       fmt::join(commands_with(spec.name), " or "));
+                       fmt::join(commands_with(spec.name, commands), " or "));
     }
   }
   const std::string hint = suggestion(typed, names);
@@ -75,7 +86,7 @@ Options collect(const CLI::App& parser, std::span<const OptionSpec> specs) {
 
 }  // namespace
 
-std::variant<Request, Reply> parse_command_line(std::span<const char* const> arguments) {
+Parsed parse_command_line(std::span<const char* const> arguments) {
   for (const std::string_view argument : arguments) {
     // CLI11 would take the next argument as the value of the one, and "=FILE" as that of the other.
     if (argument.starts_with("--") && argument.find('=') == argument.size() - 1)
@@ -95,15 +106,15 @@ std::variant<Request, Reply> parse_command_line(std::span<const char* const> arg
 
   Request request;
   for (const Command& command : all_commands()) {
-    CLI::App* sub = parser.add_subcommand(command.name, command.description)->group("Commands");
-    sub->footer("Examples:\n" + command.examples +
-                "\n'halogrid --help' lists the options for the whole run.");
-    declare(*sub, command.options);
+    CLI::App* sub = declare(parser, command);
     // An immediate callback lets a command repeat: its options are cleared for each use.
     sub->immediate_callback()->callback([&request, &command, sub] {
       request.steps.push_back({&command, collect(*sub, command.options)});
     });
   }
+  CLI::App* report = declare(parser, report_command());
+  std::vector<std::string> files;
+  report->add_option("FILE", files, "Results of halogrid")->type_name("");
 
   try {
     parser.parse(static_cast<int>(arguments.size()), arguments.data());
@@ -118,7 +129,13 @@ std::variant<Request, Reply> parse_command_line(std::span<const char* const> arg
     refuse_argument(rest.front());
   }
   request.options = collect(parser, job_options());
-  return request;
+  if (!report->parsed()) return request;
+  if (!request.steps.empty()) {
+    throw InputError("report cannot go with {}; run it afterwards, on the result file",
+                     request.steps.front().command->name);
+  }
+  request.options.override_with(collect(*report, report_command().options), {});
+  return ReportRequest{request.options, {files.begin(), files.end()}};
 }
 
 std::string quote_command_line(std::span<const char* const> arguments) {

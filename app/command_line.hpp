@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "command.hpp"
+#include "report_command.hpp"
 
 namespace halogrid::app {
 
@@ -13,8 +14,10 @@ struct Reply {
   std::string text;
 };
 
+using Parsed = std::variant<Request, ReportRequest, Reply>;
+
 /// `arguments` starts with the program's name. Throws an InputError if they are bad.
-std::variant<Request, Reply> parse_command_line(std::span<const char* const> arguments);
+Parsed parse_command_line(std::span<const char* const> arguments);
 
 /// The arguments as a shell would take them again.
 std::string quote_command_line(std::span<const char* const> arguments);

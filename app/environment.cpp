@@ -30,26 +30,37 @@ std::string mpi_version() {
   return whole.substr(0, whole.find_first_of(",\n"));
 }
 
-}  // namespace
+/// The names of its variables.
+struct Launcher {
+  const char* size;
+  const char* rank;
+};
 
-std::optional<LoneTask> detect_lone_task(const Communicator& world) {
-  if (world.size() > 1) return std::nullopt;
-  // The innermost launcher counts: mpirun may itself run inside a step of many tasks.
-  constexpr std::array<std::pair<const char*, const char*>, 3> launchers{
-      {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-       {"PMI_SIZE", "PMI_RANK"},
-       {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
-  for (const auto& [size, rank] : launchers) {
-    const std::string tasks = variable(size);
-    if (tasks.empty()) continue;
-    if (tasks == "1") break;
-    return LoneTask{.is_first = variable(rank).empty() || variable(rank) == "0",
-                    .message = fmt::format(
-                        "the launcher started {} tasks ({}), but each is an MPI job of its own; "
-                        "use srun --mpi=pmix, or the mpirun that belongs to {}",
-                        tasks, size, mpi_version())};
+/// The innermost counts: mpirun may itself run inside a step of many tasks.
+std::optional<Launcher> find_launcher() {
+  for (const Launcher launcher :
+       {Launcher{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"}, Launcher{"PMI_SIZE", "PMI_RANK"},
+        Launcher{"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}) {
+    if (!variable(launcher.size).empty()) return launcher;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+bool is_first_task() {
+  const std::optional<Launcher> launcher = find_launcher();
+  const std::string rank = launcher ? variable(launcher->rank) : "";
+  return rank.empty() || rank == "0";
+}
+
+std::optional<std::string> detect_lone_task(const Communicator& world) {
+  const std::optional<Launcher> launcher = find_launcher();
+  if (world.size() > 1 || !launcher || variable(launcher->size) == "1") return std::nullopt;
+  return fmt::format(
+      "the launcher started {} tasks ({}), but each is an MPI job of its own; "
+      "use srun --mpi=pmix, or the mpirun that belongs to {}",
+      variable(launcher->size), launcher->size, mpi_version());
 }
 
 std::optional<Seconds> rest_of_allocation() {

@@ -13,13 +13,11 @@
 
 namespace halogrid::app {
 
-/// One of several tasks that a launcher started without joining them into one MPI job.
-struct LoneTask {
-  bool is_first = false;
-  std::string message;
-};
+/// Whether a launcher started this task as its first, or none did. It needs no MPI.
+bool is_first_task();
 
-std::optional<LoneTask> detect_lone_task(const Communicator& world);
+/// A message, if this is one of several tasks that a launcher has not joined into one MPI job.
+std::optional<std::string> detect_lone_task(const Communicator& world);
 
 /// Until SLURM ends the job, if it says when.
 std::optional<Seconds> rest_of_allocation();

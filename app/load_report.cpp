@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "rank_lines.hpp"
+#include "runtime/column_of.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {

@@ -30,17 +30,14 @@ void write_fluxes(ResultFile& file, const std::string& group, const Material& ma
   }
 }
 
-void add_to_report(const Material& material, const Inflows& inflows, Report& report) {
+void add_to_report(const Inflows& inflows, Report& report) {
   std::vector<Attribute>& attributes = report.record.attributes;
   std::vector<std::string> parts;
   for (const Term side : neighbour_terms) {
     attributes.push_back({fmt::format("inflow_{}", term_names[side]), inflows[side]});
     parts.push_back(fmt::format("{} {:.7g}", term_names[side], inflows[side]));
   }
-  attributes.insert(attributes.end(), {{"inflow_units", flow_units},
-                                       {"dx", material.cell_size().dx},
-                                       {"dy", material.cell_size().dy},
-                                       {"cell_size_units", "units of length"}});
+  attributes.push_back({"inflow_units", flow_units});
   report.summary += fmt::format("  inflow: {}\n", fmt::join(parts, ", "));
 }
 
@@ -63,7 +60,7 @@ void MaterialResults::write(const Context& context, ResultFile& file, const std:
                             const Material& material, const Subgrid& grid, const Field<T>& u,
                             const Field<T>* remainder, const Inflows& inflows,
                             Report& report) const {
-  add_to_report(material, inflows, report);
+  add_to_report(inflows, report);
   if (context.summary_only) return;
   file.write_computed<bool>(
       {group + "/active", "none"}, grid.shape, grid.own_cells(), material.panel_columns(),

@@ -15,8 +15,8 @@ class MaterialResults {
   /// Collective. Adds its option and the bytes that it will save, if the system is a material.
   void prepare(const Context& context, const System& system, Preparation& preparation) const;
 
-  /// Collective. Writes `active` and the fluxes under `group`, and adds the inflows and the cell
-  /// size to the report's attributes and summary. See `side_inflows` for the halo of u.
+  /// Collective. Writes `active` and the fluxes under `group`, and adds the inflows to the
+  /// report's attributes and summary. See `side_inflows` for the halo of u.
   template <class T>
   void write(const Context& context, ResultFile& file, const std::string& group,
              const Material& material, const Subgrid& grid, const Field<T>& u,

@@ -15,13 +15,4 @@ std::string rank_lines(const std::vector<RankInfo>& ranks, const std::vector<dou
                        std::string_view what,
                        const std::function<std::string(std::size_t rank)>& describe);
 
-/// `get(item)` for each.
-template <class Item, class Get>
-auto column_of(const std::vector<Item>& items, Get get) {
-  std::vector<std::decay_t<std::invoke_result_t<Get, const Item&>>> column;
-  column.reserve(items.size());
-  for (const Item& item : items) column.push_back(std::invoke(get, item));
-  return column;
-}
-
 }  // namespace halogrid::app

@@ -61,6 +61,8 @@ ExitCode Schedule::run() {
     output_.begin("");
     output_.publish({}, complete);
   }
+  if (const std::optional<std::string>& problem = output_.xdmf_problem())
+    std::cerr << fmt::format("halogrid: no XDMF for ParaView and VisIt: {}\n", *problem);
   record_.attributes.push_back({"complete", complete});
   if (complete) return has_failure_ ? ExitCode::bad_verdict : ExitCode::ok;
 

@@ -42,6 +42,12 @@ Report solver_report(const System& system, SolverRun run) {
                               {"nx", shape.nx},
                               {"ny", shape.ny},
                               {"periodic", periodic_axes(shape)}};
+  if (const Material* material = system.material()) {
+    report.record.attributes.insert(report.record.attributes.end(),
+                                    {{"dx", material->cell_size().dx},
+                                     {"dy", material->cell_size().dy},
+                                     {"cell_size_units", "units of length"}});
+  }
   report.record.details.push_back(
       {"history/iteration", "iterations", std::move(run.history.iterations)});
   report.record.details.push_back(

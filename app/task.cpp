@@ -140,8 +140,7 @@ std::vector<Task> make_tasks(const Request& request) {
     const Command& command = *step.command;
     if (command.make == nullptr) continue;
     step.options.check_exclusions(command.options);
-    const int use = ++uses[command.name];
-    tasks.emplace_back(step, use == 1 ? command.name : fmt::format("{}_{}", command.name, use));
+    tasks.emplace_back(step, group_name(command.name, ++uses[command.name]));
   }
   refuse_idle_options(request, tasks);
   return tasks;

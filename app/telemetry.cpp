@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "rank_lines.hpp"
+#include "runtime/column_of.hpp"
 #include "runtime/quantities.hpp"
 #include "telemetry/energy.hpp"
 

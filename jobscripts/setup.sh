@@ -7,7 +7,7 @@ build=${HALOGRID_BUILD:-$root/build}
 
 build_packages=(
   build-essential cmake pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libhwloc-dev
-  libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
 )
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev hdf5-tools)

@@ -112,25 +112,53 @@ add_library(
   halogrid_io STATIC
   io/claim.cpp
   io/claim_file.cpp
+  io/derived_file.cpp
   io/diagonal_file.cpp
   io/element_array.cpp
   io/hdf5.cpp
   io/heartbeat.cpp
   io/input_array.cpp
   io/input_file.cpp
+  io/markup.cpp
   io/material_file.cpp
   io/output.cpp
+  io/output_name.cpp
   io/packing.cpp
   io/plain_storage.cpp
   io/record.cpp
   io/record_reader.cpp
   io/record_writer.cpp
   io/result_file.cpp
+  io/saved_array.cpp
+  io/saved_grid.cpp
   io/saved_result.cpp
   io/scratch_path.cpp
-  io/seal.cpp)
+  io/seal.cpp
+  io/xdmf.cpp)
 target_link_libraries(
   halogrid_io
   PUBLIC halogrid_core HDF5::HDF5
   PRIVATE nlohmann_json::nlohmann_json halogrid_warnings)
-target_link_libraries(halogrid_io PRIVATE OpenMP::OpenMP_CXX)
+
+add_library(
+  halogrid_report STATIC
+  report/axis.cpp
+  report/colour.cpp
+  report/comparison.cpp
+  report/convergence_figure.cpp
+  report/facts.cpp
+  report/field_figure.cpp
+  report/page.cpp
+  report/plot.cpp
+  report/rank_figures.cpp
+  report/raster.cpp
+  report/report.cpp
+  report/run.cpp
+  report/scaling.cpp
+  report/tables.cpp
+  report/text.cpp
+  report/trace_figures.cpp)
+target_link_libraries(
+  halogrid_report
+  PUBLIC halogrid_io
+  PRIVATE PNG::PNG halogrid_warnings)

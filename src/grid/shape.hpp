@@ -35,6 +35,8 @@ struct Block {
   Range columns;
 
   [[nodiscard]] constexpr Index cells() const { return rows.size() * columns.size(); }
+
+  bool operator==(const Block&) const = default;
 };
 
 /// The cells of `whole` that lie south, north, west and east of a part of it.

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "io/claim_file.hpp"
+#include "io/output_name.hpp"
 #include "runtime/system_call.hpp"
 #include "runtime/topology.hpp"
 
@@ -14,29 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Follows links, so that a link to a larger disk stays one.
-fs::path check_target(const fs::path& given, bool overwrite) {
-  std::error_code error;
-  fs::path target = fs::weakly_canonical(fs::absolute(given), error);
-  // Links to a file that does not exist yet are left over. A loop of links sets the error.
-  while (!error && fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
-  if (error) throw InputError("cannot write the output {}: {}", given.string(), error.message());
-  const fs::file_status status = fs::symlink_status(target, error);
-  if (!fs::exists(status)) return target;
-  if (!fs::is_regular_file(status)) {
-    throw InputError("the output {} exists and is not a regular file", given.string());
-  }
-  if (!overwrite) throw InputError("the output {} exists; --overwrite replaces it", given.string());
-  if (access(target.c_str(), W_OK) != 0) {
-    throw InputError("cannot write the output {}: {}", given.string(), errno_text());
-  }
-  return target;
-}
-
 fs::path agree_on_target(const Communicator& world, const fs::path& given, bool overwrite) {
   std::string target;
   agree(world, [&] {
-    if (world.is_root()) target = check_target(given, overwrite);
+    if (!world.is_root()) return;
+    target = follow_output(given);
+    check_output(given, target, overwrite);
   });
   return world.broadcast(target);
 }
@@ -75,6 +59,8 @@ std::unique_ptr<ScratchPath> Claim::new_draft() {
   world_.barrier();
   return draft;
 }
+
+ScratchPath Claim::spare_path() const { return ScratchPath(draft_path(path_.get(), 0)); }
 
 Index Claim::free_bytes() const {
   return static_cast<Index>(

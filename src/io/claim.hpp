@@ -26,6 +26,9 @@ class Claim {
   /// Collective. An empty file.
   [[nodiscard]] std::unique_ptr<ScratchPath> new_draft();
 
+  /// A free name beside the target, for one rank's use.
+  [[nodiscard]] ScratchPath spare_path() const;
+
   /// Collective.
   [[nodiscard]] Index free_bytes() const;
 

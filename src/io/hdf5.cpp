@@ -86,6 +86,11 @@ Handle new_parallel_access(MPI_Comm ranks) {
   return access;
 }
 
+Handle open_to_read(const std::filesystem::path& path) {
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, new_file_access().get()),
+          fmt::format("opening {}", path.string())};
+}
+
 Handle new_link_creation() {
   Handle creation(H5Pcreate(H5P_LINK_CREATE), "H5Pcreate");
   check(H5Pset_create_intermediate_group(creation.get(), 1), "H5Pset_create_intermediate_group");
@@ -95,6 +100,8 @@ Handle new_link_creation() {
 Handle open_object(const Handle& parent, const std::string& path) {
   return {H5Oopen(parent.get(), path.c_str(), H5P_DEFAULT), fmt::format("opening {}", path)};
 }
+
+bool is_group(const Handle& object) { return H5Iget_type(object.get()) == H5I_GROUP; }
 
 bool has_link(hid_t file, const std::string& path) {
   const htri_t exists = H5Lexists(file, path.c_str(), H5P_DEFAULT);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -86,11 +87,16 @@ Handle new_file_access();
 Handle new_result_access();
 Handle new_parallel_access(MPI_Comm ranks);
 
+/// A file that halogrid has written, for this rank alone.
+Handle open_to_read(const std::filesystem::path& path);
+
 /// Creates the groups on the way to a new object.
 Handle new_link_creation();
 
 /// A group or a dataset.
 Handle open_object(const Handle& parent, const std::string& path);
+
+bool is_group(const Handle& object);
 
 bool has_link(hid_t file, const std::string& path);
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "device/scramble.hpp"
+#include "io/xdmf.hpp"
 #include "runtime/system_call.hpp"
 
 namespace halogrid {
@@ -73,16 +74,14 @@ void Output::publish(const std::vector<Group>& groups, bool complete) {
   // Under its own name, since the output's may soon mean another file.
   if (!complete) published_ = open_to_copy(*draft_);
   executor_.world.barrier();
-  claim_.publish(*draft_);
   file_.reset();
-  draft_.reset();
-  has_published_ = true;
+  give_name(std::move(draft_));
   source_ = claim_.target();
   if (!groups.empty()) groups_.insert(groups.front().name);
 }
 
 void Output::publish_checkpoint(const std::function<Group(ResultFile&)>& write) {
-  const std::unique_ptr<ScratchPath> draft = [&] {
+  std::unique_ptr<ScratchPath> draft = [&] {
     const Watchdog::Guard guard = guard_disk(carried_bytes_);
     return copy_of(open_to_copy(*draft_));
   }();
@@ -90,8 +89,15 @@ void Output::publish_checkpoint(const std::function<Group(ResultFile&)>& write) 
   const std::vector groups{write(file)};
   const Watchdog::Guard guard = guard_disk(carried_bytes_ + file.written_bytes());
   file.finish(groups, false);
+  give_name(std::move(draft));
+}
+
+void Output::give_name(std::unique_ptr<ScratchPath> draft) {
   claim_.publish(*draft);
+  draft.reset();
   has_published_ = true;
+  if (executor_.world.is_root()) xdmf_problem_ = update_xdmf(claim_.target(), claim_.spare_path());
+  executor_.world.barrier();
 }
 
 bool Output::can_reserve(Index bytes) const {

@@ -35,6 +35,8 @@ class Output {
   void publish_checkpoint(const std::function<Group(ResultFile&)>& write);
 
   [[nodiscard]] bool has_published() const { return has_published_; }
+  /// On the root: why the latest XDMF file lacks a field, if it does.
+  [[nodiscard]] const std::optional<std::string>& xdmf_problem() const { return xdmf_problem_; }
   [[nodiscard]] Index free_bytes() const { return claim_.free_bytes(); }
   /// Of the groups in the file that was begun.
   [[nodiscard]] Index carried_bytes() const { return carried_bytes_; }
@@ -47,6 +49,7 @@ class Output {
   double seconds_to_save(Index bytes);
 
  private:
+  void give_name(std::unique_ptr<ScratchPath> draft);
   /// A deadline for work on a whole file, which even the slowest healthy disk meets.
   [[nodiscard]] Watchdog::Guard guard_disk(Index bytes) const;
   [[nodiscard]] Index size_on_root(const std::filesystem::path& path) const;
@@ -61,6 +64,7 @@ class Output {
   /// The same, if this job has made it.
   Descriptor published_;
   bool has_published_ = false;
+  std::optional<std::string> xdmf_problem_;
   std::unique_ptr<ScratchPath> draft_;
   std::unique_ptr<ResultFile> file_;
   Index carried_bytes_ = 0;

@@ -41,6 +41,11 @@ struct Record {
     return std::ranges::count(attributes, name, &Attribute::name) > 0;
   }
 
+  /// An attribute of any type, as text. Empty if there is none.
+  [[nodiscard]] std::string text(const std::string& name) const;
+  /// NaN unless there is such an attribute, and it is a number.
+  [[nodiscard]] double number(const std::string& name) const;
+
   /// Throws a RunError if there is no such attribute of this type.
   template <class T>
   [[nodiscard]] const T& get(const std::string& name) const {
@@ -63,6 +68,9 @@ struct JobRecord {
   std::vector<Group> groups;
 };
 
+/// Of a command's first, second or later use in a job.
+std::string group_name(const std::string& command, int use);
+
 /// As 16 hexadecimal digits.
 std::string hash_text(std::uint64_t hash);
 
@@ -71,5 +79,8 @@ std::vector<Attribute> rank_columns(const RankInfo& rank, Index number);
 
 /// One JSON object, laid out like the result file. Numbers that are not finite become null.
 std::string to_json(const JobRecord& job);
+
+/// One object, whose `results` lists those of the jobs.
+std::string to_json(const std::vector<JobRecord>& jobs);
 
 }  // namespace halogrid

@@ -15,7 +15,10 @@ Record read_attributes(const hdf5::Handle& object);
 /// A group's attributes, and its values for each rank.
 Record read_record(const hdf5::Handle& group);
 
-/// A short vector of numbers.
+/// What the table of ranks holds of each.
+std::vector<RankInfo> read_ranks(const hdf5::Handle& table);
+
+/// A short vector of numbers or texts.
 template <class T>
 std::vector<T> read_values(const hdf5::Handle& dataset);
 

@@ -132,8 +132,7 @@ void create_result(const std::filesystem::path& path, const JobRecord& head,
   write_attribute(file, "/", {"complete", false});
   write_ranks(file, head.ranks);
   if (!carried.empty()) {
-    const Handle source(H5Fopen(earlier.c_str(), H5F_ACC_RDONLY, hdf5::new_file_access().get()),
-                        fmt::format("opening {}", earlier.string()));
+    const Handle source = hdf5::open_to_read(earlier);
     for (const std::string& group : carried) {
       copy_object(source, group, file, group);
       // Its values for each rank are not those of this job's ranks.

@@ -3,40 +3,30 @@
 #include <algorithm>
 #include <memory>
 
-#include "grid/fingerprint.hpp"
 #include "io/input_array.hpp"
 #include "io/record_reader.hpp"
 #include "io/record_writer.hpp"
+#include "io/saved_array.hpp"
 #include "io/seal.hpp"
 
 namespace halogrid {
 namespace {
 
-using hdf5::check;
 using hdf5::Handle;
 using hdf5::open_object;
 
-bool is_dataset(const Handle& object) { return H5Iget_type(object.get()) == H5I_DATASET; }
-
 /// This rank's part of it.
-std::uint64_t checksum_of(const Handle& dataset, const Communicator& world) {
-  const std::vector<Index> extents = hdf5::extents_of(dataset);
-  const Handle type(H5Dget_type(dataset.get()), "H5Dget_type");
-  const auto element_bytes = static_cast<Index>(H5Tget_size(type.get()));
-  if (extents.empty() || extents.size() > 2 || !can_fingerprint(element_bytes))
-    throw RunError("a dataset has the wrong shape or type");
-  const Range share = Range{0, extents.front()}.part(world.rank(), world.size());
-  std::vector<std::uint64_t> values;
-  std::uint64_t checksum = 0;
-  for_each_slab(extents.size() == 2 ? Block{share, {0, extents.back()}} : Block{{0, 1}, share},
-                [&](const Block& block) {
-                  const hdf5::Selection selection(dataset, block);
-                  check(H5Dread(dataset.get(), type.get(), selection.memory.get(),
-                                selection.file.get(), H5P_DEFAULT, sized_for(block, values).data()),
-                        "reading a dataset");
-                  checksum += fingerprint(block, extents.back(), values.data(), element_bytes);
-                });
-  return checksum;
+std::uint64_t checksum_of(SavedArray array, const Communicator& world) {
+  Block share = array.whole();
+  Range& divided = share.rows.size() > 1 ? share.rows : share.columns;
+  divided = divided.part(world.rank(), world.size());
+  for_each_slab(share, [&](const Block& block) { array.add(block); });
+  return array.checksum();
+}
+
+void compare_checksum(const std::string& path, const std::string& stored, std::uint64_t found) {
+  if (!stored.empty() && stored != hash_text(found))
+    throw RunError("{} does not match its checksum", path);
 }
 
 }  // namespace
@@ -51,56 +41,70 @@ SavedResult::SavedResult(const std::filesystem::path& path)
       throw InputError("{} has format {}, and this halogrid knows only {}; use a newer halogrid",
                        path.string(), *version, format_version);
     }
-    check_seal(path, file_);
+    is_sealed_ = check_seal(path, file_);
     const Record head = read_attributes(root);
     config_ = head.get<std::string>("config");
     complete_ = head.get<bool>("complete");
 
-    paths_ = hdf5::paths_below(root);
-    for (const std::string& member : paths_) {
+    for (const std::string& member : hdf5::paths_below(root)) {
+      paths_.insert(member);
       if (member.find('/') == std::string::npos && member != "ranks") groups_.insert(member);
     }
   });
 }
 
 void SavedResult::verify(const Communicator& world) const {
-  std::vector<std::uint64_t> found(paths_.size());
-  std::vector<std::optional<std::string>> stored(paths_.size());
+  std::vector<std::pair<std::string, std::string>> stored;
+  std::vector<std::uint64_t> found;
   agree(world, [&] {
     reading([&] {
-      for (std::size_t i = 0; i < paths_.size(); ++i) {
-        const Handle object = open_object(file_, paths_[i]);
+      for (const std::string& path : paths_) {
+        const Handle object = open_object(file_, path);
         const Record record = read_attributes(object);
-        if (!is_dataset(object) || !record.has("checksum")) continue;
-        stored[i] = record.get<std::string>("checksum");
-        found[i] = checksum_of(object, world);
+        if (hdf5::is_group(object) || !record.has("checksum")) continue;
+        stored.emplace_back(path, record.get<std::string>("checksum"));
+        found.push_back(checksum_of(SavedArray(file_, path), world));
       }
     });
   });
   world.sum_in_place(found);
-  for (std::size_t i = 0; i < paths_.size(); ++i) {
-    if (stored[i].value_or(hash_text(found[i])) == hash_text(found[i])) continue;
-    throw AgreedError(
-        fmt::format("{} is damaged: {} does not match its checksum", path_.string(), paths_[i]));
-  }
+  agree(world, [&] {
+    reading([&] {
+      for (std::size_t i = 0; const auto& [path, checksum] : stored)
+        compare_checksum(path, checksum, found[i++]);
+    });
+  });
 }
 
 std::vector<Group> SavedResult::records(const std::string& group) const {
   std::vector<Group> groups;
   reading([&] {
-    for (const std::string& path : paths_) {
-      if (path != group && !path.starts_with(group + '/')) continue;
-      const Handle object = open_object(file_, path);
-      if (is_dataset(object)) continue;
-      if (Record record = read_record(object); path == group || !record.attributes.empty())
-        groups.push_back({path, std::move(record)});
+    for (auto path = paths_.lower_bound(group); path != paths_.end() && path->starts_with(group);
+         ++path) {
+      if (*path != group && !path->starts_with(group + '/')) continue;
+      const Handle object = open_object(file_, *path);
+      if (!hdf5::is_group(object)) continue;
+      if (Record record = read_record(object); *path == group || !record.attributes.empty())
+        groups.push_back({*path, std::move(record)});
     }
   });
   return groups;
 }
 
-Record SavedResult::attributes_of(const std::string& path) const {
-  return read_attributes(open_object(file_, path));
+Record SavedResult::attributes(const std::string& path) const {
+  return reading([&] { return read_attributes(open_object(file_, path)); });
+}
+
+JobRecord SavedResult::summary() const {
+  JobRecord job{.attributes = attributes("/").attributes, .ranks = ranks("ranks"), .groups = {}};
+  job.attributes.push_back({"output", path_.string()});
+  for (const std::string& group : groups_)
+    std::ranges::move(records(group), std::back_inserter(job.groups));
+  return job;
+}
+
+std::vector<RankInfo> SavedResult::ranks(const std::string& path) const {
+  return reading([&] { return read_ranks(open_object(file_, path)); });
 }
 
 History SavedResult::history(const std::string& group) const {
@@ -113,9 +117,7 @@ History SavedResult::history(const std::string& group) const {
   });
 }
 
-bool SavedResult::has(const std::string& path) const {
-  return std::ranges::count(paths_, path) > 0;
-}
+bool SavedResult::has(const std::string& path) const { return paths_.contains(path); }
 
 InputValues SavedResult::field(const std::string& path, const GridShape& shape) const {
   const auto array = reading([&] {
@@ -126,6 +128,29 @@ InputValues SavedResult::field(const std::string& path, const GridShape& shape) 
     return opened;
   });
   return {.name = path, .read_array = std::bind_front(&InputArray::read, array)};
+}
+
+std::optional<SavedGrid> SavedResult::grid(const std::string& group) const {
+  return reading([&] { return find_grid(open_object(file_, group)); });
+}
+
+void SavedResult::scan(const std::string& path, const std::optional<std::string>& other,
+                       const std::function<void(const SavedSlab&)>& visit) const {
+  reading([&] {
+    SavedArray first(file_, path);
+    const Block whole = first.whole();
+    std::optional<SavedArray> second;
+    if (other && second.emplace(file_, *other).whole() != whole)
+      throw RunError("{} and {} differ in shape", path, *other);
+    for_each_slab(whole, [&](const Block& block) {
+      visit({whole, block, first.read(block),
+             second ? second->read(block) : std::span<const double>()});
+    });
+    if (!is_sealed_) return;
+    compare_checksum(path, attributes(path).text("checksum"), first.checksum());
+    if (other && second)
+      compare_checksum(*other, attributes(*other).text("checksum"), second->checksum());
+  });
 }
 
 }  // namespace halogrid

@@ -54,8 +54,7 @@ std::uint64_t checksum_of(const Descriptor& file, Index size, std::vector<Range>
 }  // namespace
 
 void seal(const std::filesystem::path& path) {
-  const Handle opened(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::new_file_access().get()),
-                      "reopening the result file");
+  const Handle opened = hdf5::open_to_read(path);
   const Descriptor file(path, O_RDWR);
   const Index size = lseek(file.get(), 0, SEEK_END);
   const Seal made{.checksum = checksum_of(file, size, large_datasets(opened))};
@@ -63,14 +62,16 @@ void seal(const std::filesystem::path& path) {
     throw RunError("writing the result file failed: {}", errno_text());
 }
 
-void check_seal(const std::filesystem::path& path, const Handle& file) {
+bool check_seal(const std::filesystem::path& path, const Handle& file) {
   const Descriptor raw(path, O_RDONLY);
   const Index size = lseek(raw.get(), 0, SEEK_END) - size_of<Seal>;
   Seal found;
   if (raw.read(size, std::as_writable_bytes(std::span(&found, 1))) != size_of<Seal>)
     throw RunError("its end cannot be read");
-  if (found.mark == Seal{}.mark && found.checksum != checksum_of(raw, size, large_datasets(file)))
+  if (found.mark != Seal{}.mark) return false;
+  if (found.checksum != checksum_of(raw, size, large_datasets(file)))
     throw RunError("its records do not match their checksum");
+  return true;
 }
 
 }  // namespace halogrid

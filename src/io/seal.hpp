@@ -13,7 +13,7 @@ namespace halogrid {
 /// The file must be closed.
 void seal(const std::filesystem::path& path);
 
-/// Throws a RunError if the file has a seal that does not match. It reads no text.
-void check_seal(const std::filesystem::path& path, const hdf5::Handle& file);
+/// Whether the file has a seal. Throws a RunError if that does not match. It reads no text.
+bool check_seal(const std::filesystem::path& path, const hdf5::Handle& file);
 
 }  // namespace halogrid
