@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(halogrid VERSION 0.1.0 LANGUAGES C CXX)
+project(
+  halogrid
+  VERSION 0.1.0
+  DESCRIPTION "Solves five-point systems on GPU clusters, and measures their GPUs"
+  LANGUAGES C CXX)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -61,6 +65,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${HALOGRID_WERROR})
 
 add_subdirectory(src)
 add_subdirectory(app)
+include(cmake/install.cmake)
 if(HALOGRID_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -9,13 +9,13 @@ import numpy as np
 FOLDER = Path(__file__).parent
 
 
-def write_plate():
+def write_plate() -> None:
     with h5py.File(FOLDER / "plate.h5", "w") as file:
         file["conductivity"] = 50.0  # W/(m K)
         file["source"] = 2e4  # W/m^3
 
 
-def write_seepage():
+def write_seepage() -> None:
     ny, nx = 24, 60
     sand = np.full((ny, nx), 1e-4)  # m/s
     sand[8:11] = 1e-5  # a layer of silt

@@ -3,7 +3,11 @@
 set -euo pipefail
 
 root=$(dirname "${BASH_SOURCE[0]}")/..
-program=${HALOGRID:-$root/build/halogrid}
+# That of this checkout, or of this installation, or else the one on the path.
+for program in "$root/build/halogrid" "$root/../../bin/halogrid" halogrid; do
+  [[ ! -x $program ]] || break
+done
+program=${HALOGRID:-$program}
 job=${SLURM_ARRAY_JOB_ID:-${SLURM_JOB_ID:-}}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
 
 # Every rank must see all the node's GPUs: binding one to each task breaks NCCL's peer access.

@@ -5,10 +5,11 @@
 #
 # Strong scaling keeps a square grid of side SIDE (65534). Weak scaling keeps SIDE^2 (16382^2) cells
 # per GPU, on a square grid that grows. GPUS_PER_NODE (4) and PRECISION (f64) may be set too.
+# Then `halogrid report scaling-*.h5` gives the efficiency.
 set -euo pipefail
 
 usage() {
-  sed -n '2,7s/^# \{0,1\}//p' "$0" >&2
+  sed -n '2,8s/^# \{0,1\}//p' "$0" >&2
   exit 2
 }
 

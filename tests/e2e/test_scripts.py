@@ -1,19 +1,16 @@
 """The job scripts, with stand-ins for the commands that need root, a GPU or SLURM."""
 
-import os
 import subprocess
 
 import h5py
 import pytest
 from harness import PROGRAM, ROOT, environment
+from stand_ins import SRUN, put_on_path
 
 
 def run_with(folder, stand_ins, command, **variables):
     """Returns the calls that the stand-ins got."""
-    for name, body in stand_ins.items():
-        (folder / name).write_text(f'#!/bin/sh\necho "{name} $*" >> "{folder}/calls"\n{body}\n')
-        (folder / name).chmod(0o755)
-    path = f"{folder}:{os.environ['PATH']}"
+    path = put_on_path(folder, stand_ins)
     env = environment(PATH=path, HALOGRID_BUILD=str(folder), HALOGRID=PROGRAM, **variables)
     subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
     return (folder / "calls").read_text()
@@ -54,7 +51,6 @@ def test_set_up_builds_for_the_cpu_where_the_driver_does_not_answer(tmp_path):
 
 
 def test_the_slurm_script_passes_its_arguments_on(tmp_path):
-    srun = 'while [ "${1#--}" != "$1" ]; do shift; done\nexec mpirun -np 2 "$@"'
     command = [
         ROOT / "jobscripts/halogrid.sbatch",
         "jacobi",
@@ -64,7 +60,7 @@ def test_the_slurm_script_passes_its_arguments_on(tmp_path):
         "-o",
         "a b.h5",
     ]
-    calls = run_with(tmp_path, {"srun": srun}, command, SLURM_CPUS_PER_TASK="16")
+    calls = run_with(tmp_path, {"srun": SRUN}, command, SLURM_CPUS_PER_TASK="16")
     assert "--gpu-bind=none" in calls
     assert "--cpus-per-task=16" in calls
     with h5py.File(tmp_path / "a b.h5") as file:

@@ -1,0 +1,3 @@
+repo:
+  namespace: halogrid
+  api: v2.0
