@@ -14,9 +14,13 @@ add_executable(
   unit/grid/peer_access_test.cpp
   unit/health/trials_test.cpp
   unit/health/verdict_test.cpp
+  unit/io/markup_test.cpp
   unit/multigrid/coarse_grid_test.cpp
   unit/poseidon/constants_test.cpp
   unit/poseidon/plan_test.cpp
+  unit/report/axis_test.cpp
+  unit/report/raster_test.cpp
+  unit/report/scaling_test.cpp
   unit/runtime/gpu_choice_test.cpp
   unit/runtime/quantities_test.cpp
   unit/runtime/watchdog_test.cpp
