@@ -13,9 +13,7 @@ def put(group, name, values, **attributes):
 
 
 def describe_ranks(file, ranks):
-    columns = file["ranks"].dtype
-    kinds = [(name, "S60" if columns[name].kind in "SO" else columns[name]) for name in columns.names]
-    table = np.zeros(ranks, kinds)
+    table = np.repeat(file["ranks"][:1], ranks)
     table["rank"] = np.arange(ranks)
     table["host"] = [f"node{rank // 8:03}" for rank in range(ranks)]
     table["gpu_index"] = table["rank"] % 8

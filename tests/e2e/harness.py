@@ -1,7 +1,6 @@
 """Starts halogrid as a user would, and reads what it leaves behind."""
 
 import contextlib
-import importlib
 import os
 import shlex
 import signal
@@ -19,12 +18,6 @@ MPIEXEC = shlex.split(os.environ.get("MPIEXEC", "mpirun"))
 caps_address_space = pytest.mark.skipif(
     "HALOGRID_SANITIZED" in os.environ, reason="ASan maps terabytes"
 )
-
-
-def need_viewer(module):
-    if "HALOGRID_REQUIRE_VIEWERS" in os.environ:
-        return importlib.import_module(module)
-    return pytest.importorskip(module)
 
 
 def environment(**extra):

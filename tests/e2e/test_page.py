@@ -8,10 +8,10 @@ import h5py
 import numpy as np
 import pytest
 from described import PEAK, RATE, SLOW_RATE, describe_cluster, describe_timing
-from harness import need_viewer, save
+from harness import save
 
-webdriver = need_viewer("selenium.webdriver")
-Image = need_viewer("PIL.Image")
+webdriver = pytest.importorskip("selenium.webdriver")
+Image = pytest.importorskip("PIL.Image")
 
 # The ends and the middle of viridis, as matplotlib has them.
 LOWEST, MIDDLE, HIGHEST, OBSTACLE = (68, 1, 84), (33, 145, 140), (253, 231, 37), (200, 200, 200)
@@ -69,7 +69,12 @@ def test_the_field_is_north_up_and_to_scale_with_its_obstacles(cpu, show):
     field = drawn["The solution, north up"]
     picture = Image.open(io.BytesIO(find(field, "image")[0].screenshot_as_png)).convert("RGB")
     assert picture.width / picture.height == pytest.approx(2, abs=0.02)
-    for row, column, colour in [(25, 5, OBSTACLE), (25, 15, HIGHEST), (5, 0, LOWEST), (5, 20, MIDDLE)]:
+    for row, column, colour in [
+        (25, 5, OBSTACLE),
+        (25, 15, HIGHEST),
+        (5, 0, LOWEST),
+        (5, 20, MIDDLE),
+    ]:
         place = (column + 0.5) / 40 * picture.width, (1 - (row + 0.5) / 30) * picture.height
         assert picture.getpixel(place) == pytest.approx(colour, abs=5)
     assert "solution, from 0.0125 to 1" in field.text
@@ -127,7 +132,9 @@ def test_text_from_files_stays_text(cpu, show):
     with h5py.File(path, "r+") as file:
         file.attrs["command_line"] = file["axpby"].attrs["status"] = text
         file["axpby"].attrs[text] = file["axpby/gbytes_per_second"].attrs["units"] = text
-        file["ranks"]["host"] = file["ranks"]["gpu_name"] = np.array([text] * 2, "S60")
+        file["ranks"]["host"] = file["ranks"]["gpu_name"] = np.array(
+            [text] * 2, h5py.string_dtype()
+        )
 
     page = show(path)
     assert page.title == "halogrid report on <i>&lt;.h5"

@@ -1,33 +1,27 @@
 """The XDMF file beside a result, as VTK's own reader sees it."""
 
+import json
+import os
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from harness import need_viewer, read, save
-
-xdmf = need_viewer("vtkmodules.vtkIOXdmf2")
-to_numpy = need_viewer("vtkmodules.util.numpy_support").vtk_to_numpy
-need_viewer("vtkmodules.vtkCommonDataModel")
+from harness import ROOT, read, save
 
 
 def load(path):
-    reader = xdmf.vtkXdmfReader()
-    reader.SetFileName(str(path))
-    reader.Update()
-    return reader.GetOutputDataObject(0)
+    """Debian's VTK has no XDMF reader, so another interpreter reads it."""
+    python = os.environ.get("HALOGRID_VTK_PYTHON") or pytest.skip("no HALOGRID_VTK_PYTHON")
+    return json.loads(subprocess.check_output([python, ROOT / "tests/e2e/vtk_cells.py", path]))
 
 
-def assert_shows(grid, name, expected, dx=1.0, dy=1.0):
+def assert_shows(block, name, expected, dx=1.0, dy=1.0):
     """Each of VTK's cells must lie where the cell of its value does."""
-    ny, nx = expected.shape
-    assert grid.GetBounds() == pytest.approx((0, nx * dx, 0, ny * dy, 0, 0))
-    values = to_numpy(grid.GetCellData().GetArray(name))
-    assert len(values) == nx * ny
-    for cell, value in enumerate(values):
-        west, east, south, north = grid.GetCell(cell).GetBounds()[:4]
-        assert (east - west, north - south) == pytest.approx((dx, dy))
-        assert value == expected[round(south / dy), round(west / dx)]
+    row, column = np.indices(expected.shape).reshape(2, -1)
+    bounds = [column * dx, (column + 1) * dx, row * dy, (row + 1) * dy, 0 * row, 0 * row]
+    np.testing.assert_allclose(block["bounds"], np.transpose(bounds))
+    np.testing.assert_array_equal(block[name], expected.ravel())
 
 
 @pytest.mark.parametrize("shape", [(7, 12), (12, 7), (1, 5), (5, 1)])
@@ -38,17 +32,16 @@ def test_orientation_spacing_and_obstacles(cpu, shape):
     save(cpu.folder / "in.h5", dict(conductivity=conductivity, active=active, source=1.0 * active))
     options = "--dx 0.5 --dy 3 --west dirichlet:1 --sides neumann:0"
     solve = cpu.result("solve --input in.h5", options, ranks=2)["solve"]
-    grid = load(cpu.folder / "result.xdmf")
+    (grid,) = load(cpu.folder / "result.xdmf")
     assert_shows(grid, "solution", solve["solution"], 0.5, 3)
     assert_shows(grid, "active", active, 0.5, 3)
 
 
 def test_each_field_is_a_block_of_its_own_type(cpu):
     result = cpu.result("jacobi --nx 6 --ny 4 --precision f32 axpby --size 8 stencil --nx 5 --ny 9")
-    blocks = load(cpu.folder / "result.xdmf")
-    assert blocks.GetNumberOfBlocks() == 2
-    assert_shows(blocks.GetBlock(0), "solution", result["jacobi"]["solution"])
-    assert_shows(blocks.GetBlock(1), "grid", result["stencil"]["grid"])
+    first, second = load(cpu.folder / "result.xdmf")
+    assert_shows(first, "solution", result["jacobi"]["solution"])
+    assert_shows(second, "grid", result["stencil"]["grid"])
 
 
 @pytest.mark.parametrize("name", ["a b & <c> 'd\".h5", " ü.h5", "run.hdf5", "run"])
@@ -57,21 +50,23 @@ def test_any_name_opens_also_after_a_move(cpu, name):
     folder.mkdir()
     cpu.run("solve --nx 6 --ny 4 -o", folder / name)
     moved = folder.rename(cpu.folder / "moved")
-    grid = load(moved / f"{name.removesuffix('.h5')}.xdmf")
+    (grid,) = load(moved / f"{name.removesuffix('.h5')}.xdmf")
     assert_shows(grid, "solution", read(moved / name)["solve"]["solution"])
 
 
 def test_a_stopped_run_has_one(cpu):
     jacobi = cpu.result("jacobi --nx 6 --ny 4 --sweeps 1e13 --time-limit 2s", code=4)["jacobi"]
-    assert_shows(load(cpu.folder / "result.xdmf"), "solution", jacobi["solution"])
+    assert_shows(load(cpu.folder / "result.xdmf")[0], "solution", jacobi["solution"])
 
 
 def test_the_longest_side(cpu):
-    cpu.result("jacobi --nx 400000 --ny 1 --sweeps 1")
-    assert load(cpu.folder / "result.xdmf").GetNumberOfCells() == 400_000
-    done = cpu.run("jacobi --nx 400001 --ny 1 --sweeps 1 -o result.h5 --overwrite")
+    save(cpu.folder / "in.h5", dict(conductivity=1.0, source=1.0))
+    job = "jacobi --input in.h5 --ny 1 --dx 1.23456789012345e-11 --sides dirichlet:0 --sweeps 1"
+    jacobi = cpu.result(job, "--nx 400000")["jacobi"]
+    assert_shows(load(cpu.folder / "result.xdmf")[0], "solution", jacobi["solution"], jacobi["dx"])
+    done = cpu.run(job, "--nx 400001 -o result.h5 --overwrite")
     assert "no XDMF" in done.stderr
-    assert cpu.files() == ["result.h5"]
+    assert cpu.files() == ["in.h5", "result.h5"]
 
 
 def test_goes_with_the_field(cpu):

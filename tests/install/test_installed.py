@@ -51,7 +51,7 @@ def test_a_job_script_finds_the_installed_program_and_its_config(tmp_path):
 
 def test_the_manual_is_whole():
     manual = PREFIX / "share/doc/halogrid"
-    if PREFIX == Path("/usr") and not (manual / "README.md").exists():
+    if str(PREFIX) == "/usr" and not (manual / "README.md").exists():
         pytest.skip("dpkg is set to leave manuals out")
     for path in [ROOT / "README.md", ROOT / "LICENSE", *ROOT.glob("docs/*")]:
         assert (manual / path.relative_to(ROOT)).is_file()

@@ -14,11 +14,12 @@ namespace {
 using testing::ElementsAre;
 
 std::vector<std::string> labels_of(const Axis& axis) {
-  return column_of(axis.ticks(), &Tick::label);
+  return column_of(std::vector(axis.ticks().begin(), axis.ticks().end()), &Tick::label);
 }
 
 TEST(Axis, TicksAreRoundNumbers) {
-  EXPECT_THAT(labels_of(Axis::rounded("", {0, 93})), ElementsAre("0", "20", "40", "60", "80", "100"));
+  EXPECT_THAT(labels_of(Axis::rounded("", {0, 93})),
+              ElementsAre("0", "20", "40", "60", "80", "100"));
   EXPECT_THAT(labels_of(Axis::exact("", {-0.13, 0.21}, 3)), ElementsAre("-0.1", "0", "0.1", "0.2"));
   EXPECT_THAT(labels_of(Axis::counting("", {-0.5, 1.5})), ElementsAre("0", "1"));
   EXPECT_THAT(labels_of(Axis::decades("", {0.02, 10})), ElementsAre("1e-2", "1e-1", "1e0", "1e1"));
