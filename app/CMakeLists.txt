@@ -33,7 +33,7 @@ add_library(
   report_command.cpp
   schedule.cpp
   solve_command.cpp
-  solver_report.cpp
+  solver_common.cpp
   stencil_command.cpp
   stopping.cpp
   task.cpp

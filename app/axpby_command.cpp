@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "config.hpp"
 #include "grid/capacity.hpp"
 #include "load_report.hpp"
 #include "precision.hpp"
@@ -57,9 +58,7 @@ class AxpbyWorkload final : public Workload {
 
   Preparation prepare(const Context& context) override {
     const Executor& executor = context.executor;
-    if (save_vectors_ && context.summary_only) {
-      throw AgreedError("--save-vectors cannot go with --summary-only");
-    }
+    if (save_vectors_) context.allow_bulk("--save-vectors");
     const DeviceInfo& device = executor.device.info();
     // Far larger than any cache.
     const Index usual_size = device.is_gpu ? Index{2} << 30 : Index{256} << 20;
@@ -139,13 +138,11 @@ class AxpbyWorkload final : public Workload {
     if (overflowed && !report.failure) {
       report.failure = overflow;
       report.finished = true;
-      std::ranges::find(attributes, "status", &Attribute::name)->value = "diverged";
+      report.record.set_status("diverged");
     }
-    attributes.insert(attributes.end(), {{"precision", precision_name<T>()},
-                                         {"size_bytes", bytes()},
-                                         {"repetitions", load.least_repetitions()},
-                                         {"cached", cached}});
-    report.record.per_rank.push_back({"repetitions_made", "repetitions", load.repetitions()});
+    attributes.insert(attributes.end(),
+                      {{"precision", precision_name<T>()}, {"size_bytes", bytes()}});
+    load.add_repetitions(report.record, cached);
     return report;
   }
 

@@ -42,10 +42,13 @@ void add_figures(Record& record, const std::vector<RankVerdict>& ranks) {
   const auto wrong_words = [](const RankVerdict& rank) { return rank.link.figure.wrong; };
   record.per_rank.insert(record.per_rank.end(),
                          {{"wrong_values", "values and checksums", wrong},
-                          {"verdict", "none", column_of(ranks, &RankVerdict::device_words)},
                           {"link_wrong_values", "words of 8 bytes", column_of(ranks, wrong_words)},
-                          {"link_kind", "none", column_of(ranks, &RankVerdict::link_kind)},
-                          {"link_verdict", "none", column_of(ranks, &RankVerdict::link_words)}});
+                          {"link_kind", "none", column_of(ranks, &RankVerdict::link_kind)}});
+}
+
+void add_verdicts(Record& record, const std::vector<RankVerdict>& ranks) {
+  record.per_rank.push_back({"verdict", "none", column_of(ranks, &RankVerdict::device_words)});
+  record.per_rank.push_back({"link_verdict", "none", column_of(ranks, &RankVerdict::link_words)});
 }
 
 std::string describe_loads(const RankVerdict& rank) {
@@ -68,33 +71,35 @@ std::string describe_links(const std::vector<RankVerdict>& ranks) {
   std::string text;
   for (const auto& [kind, alike] : rates) {
     const auto [least, most] = std::ranges::minmax(alike);
-    text += alike.size() == 1
-                ? fmt::format("  1 link {}: {} GB/s each way, with none to compare it to\n", kind,
-                              format_rate(least))
-                : fmt::format("  {} links {}: {} to {} GB/s each way\n", alike.size(), kind,
-                              format_rate(least), format_rate(most));
+    const std::string span = alike.size() == 1
+                                 ? format_rate(least)
+                                 : fmt::format("{} to {}", format_rate(least), format_rate(most));
+    text +=
+        fmt::format("  {} {}: {} GB/s each way\n", counted(std::ssize(alike), "link"), kind, span);
   }
   return text;
 }
 
 /// What a good verdict leaves open.
-std::string describe_gaps(const std::vector<RankInfo>& ranks,
-                          const std::vector<health::RankFigures>& figures,
-                          const health::Verdict& verdict) {
+std::vector<std::string> find_gaps(const std::vector<RankInfo>& ranks,
+                                   const std::vector<health::RankFigures>& figures,
+                                   const health::Verdict& verdict) {
   const Index unrated = std::ranges::count_if(verdict.ranks, [](const RankVerdict& rank) {
     return std::isnan(rank.loads.front().peak) && std::isnan(rank.loads.front().median);
   });
   const Index unread = std::ranges::count(figures, -1, &health::RankFigures::throttle_reasons);
-  std::string text;
-  if (unrated > 0) {
-    text += fmt::format("  not judged: the speed of {} with no known peak and no like\n",
-                        counted(unrated, "rank"));
-  }
-  if (unread > 0 && ranks.front().device.is_gpu) {
-    text += fmt::format("  not judged: the throttling of {} with no reading of it\n",
-                        counted(unread, "rank"));
-  }
-  return text;
+  const Index lone = std::ranges::count_if(verdict.ranks, [](const RankVerdict& rank) {
+    return !std::isnan(rank.link.figure.rate) && std::isnan(rank.link.median);
+  });
+  std::vector<std::string> gaps;
+  if (unrated > 0)
+    gaps.push_back(
+        fmt::format("the speed of {} with no known peak and no like", counted(unrated, "rank")));
+  if (lone > 0) gaps.push_back(fmt::format("the speed of {} with no like", counted(lone, "link")));
+  if (unread > 0 && ranks.front().device.is_gpu)
+    gaps.push_back(
+        fmt::format("the throttling of {} with no reading of it", counted(unread, "rank")));
+  return gaps;
 }
 
 class CheckWorkload final : public Workload {
@@ -128,11 +133,13 @@ class CheckWorkload final : public Workload {
   static Report make_report(const std::vector<RankInfo>& ranks, const std::string& group,
                             const std::vector<health::RankFigures>& figures, double seconds,
                             bool cut_short) {
-    const health::Verdict verdict = health::judge(ranks, figures);
-    const std::string findings = fmt::to_string(fmt::join(verdict.findings, "\n"));
+    health::Verdict verdict = health::judge(ranks, figures);
     Report report;
     // Wrong values are final, so that a resumed job keeps them.
     report.finished = !cut_short || verdict.has_wrong_values;
+    if (!report.finished) verdict.findings.clear();
+    const std::string findings = fmt::to_string(fmt::join(verdict.findings, "\n"));
+    const std::string gaps = fmt::to_string(fmt::join(find_gaps(ranks, figures, verdict), "; "));
     Verdict outcome{"ok", "healthy: every value verified, and nothing slow or throttled"};
     if (!report.finished) {
       outcome = {"stopped", "stopped early, with no verdict"};
@@ -141,9 +148,12 @@ class CheckWorkload final : public Workload {
                  "unhealthy: " + counted(std::ssize(verdict.findings), "finding")};
       report.failure = fmt::format("{}\n{}", outcome.text, findings);
     }
-    report.record.attributes = {
-        {"status", outcome.status}, {"seconds", seconds}, {"findings", findings}};
+    report.record.attributes = {{"status", outcome.status},
+                                {"seconds", seconds},
+                                {"findings", findings},
+                                {"not_judged", gaps}};
     add_figures(report.record, verdict.ranks);
+    if (report.finished) add_verdicts(report.record, verdict.ranks);
 
     const std::vector<double> bandwidths = column_of(
         verdict.ranks, [](const RankVerdict& rank) { return rank.loads.front().figure.rate; });
@@ -152,7 +162,8 @@ class CheckWorkload final : public Workload {
                     counted(std::ssize(ranks), "rank"), format_duration(seconds)) +
         rank_lines(ranks, bandwidths, "bandwidth",
                    [&](std::size_t rank) { return describe_loads(verdict.ranks[rank]); }) +
-        describe_links(verdict.ranks) + describe_gaps(ranks, figures, verdict);
+        describe_links(verdict.ranks);
+    if (!gaps.empty()) report.summary += fmt::format("  not judged: {}\n", gaps);
     for (const std::string& finding : verdict.findings)
       report.summary += fmt::format("  {}\n", finding);
     report.summary += fmt::format("  {}\n", outcome.text);

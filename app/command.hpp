@@ -24,6 +24,11 @@ struct Context {
   /// A workload runs its timed part under this.
   Telemetry& telemetry;
   bool summary_only = false;
+
+  /// Collective. For an option that saves bulk datasets.
+  void allow_bulk(const std::string& option) const {
+    if (summary_only) throw AgreedError(option + " cannot go with --summary-only");
+  }
 };
 
 /// What a workload needs, known before any workload runs.

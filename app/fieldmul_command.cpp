@@ -1,3 +1,4 @@
+#include "config.hpp"
 #include "element_check.hpp"
 #include "grid/capacity.hpp"
 #include "load_report.hpp"
@@ -35,8 +36,7 @@ class FieldmulWorkload final : public Workload {
         length_{.duration = options.get("duration", parse_duration)} {}
 
   Preparation prepare(const Context& context) override {
-    if (save_vectors_ && context.summary_only)
-      throw AgreedError("--save-vectors cannot go with --summary-only");
+    if (save_vectors_) context.allow_bulk("--save-vectors");
     const Executor& executor = context.executor;
     Preparation preparation = input_ ? open_input(executor, *input_) : choose_count(executor);
     own_ = Range{0, total_}.part(executor.world.rank(), executor.world.size());
@@ -127,11 +127,8 @@ class FieldmulWorkload final : public Workload {
                                   return cached ? " (cached)" : "";
                                 });
     report.record.attributes.insert(report.record.attributes.end(),
-                                    {{"field", Prime::name},
-                                     {"elements", total_},
-                                     {"repetitions", load.least_repetitions()},
-                                     {"cached", cached}});
-    report.record.per_rank.push_back({"repetitions_made", "repetitions", load.repetitions()});
+                                    {{"field", Prime::name}, {"elements", total_}});
+    load.add_repetitions(report.record, cached);
     return report;
   }
 

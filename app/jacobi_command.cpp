@@ -9,7 +9,7 @@
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
 #include "solver/jacobi.hpp"
-#include "solver_report.hpp"
+#include "solver_common.hpp"
 
 namespace halogrid::app {
 namespace {
@@ -23,16 +23,16 @@ double parse_omega(const std::string& text) {
 JacobiSettings parse_settings(const Options& options) {
   JacobiSettings settings{
       .sweeps = options.count("sweeps", 0, most_sweeps),
-      .tolerance = options.get("tolerance", parse_tolerance),
+      .tolerance = options.get("tolerance", parse_positive),
       .check_every =
           options.count("check-every", 1, most_sweeps).value_or(CheckSchedule::default_every),
       .omega = options.get("omega", parse_omega)};
   const Index checks = ceil_div(settings.sweeps.value_or(0), settings.check_every);
   // Where the distance was left to halogrid, or the run may well end sooner, it grows as needed.
-  if (checks > CheckSchedule::longest_history && !settings.tolerance &&
+  if (checks > History::most_checks && !settings.tolerance &&
       settings.check_every != CheckSchedule::default_every) {
     options.refuse("check-every", fmt::format("that makes {} checks; a history is limited to {}",
-                                              checks, CheckSchedule::longest_history));
+                                              checks, History::most_checks));
   }
   if (settings.sweeps || settings.tolerance) return settings;
   if (options.has("input")) throw InputError("jacobi --input needs --sweeps or --tolerance");
@@ -127,12 +127,8 @@ class JacobiWorkload final : public Workload {
     if (settings_.tolerance) options.push_back({"tolerance", *settings_.tolerance});
     options.push_back({"check-every", settings_.check_every});
     options.push_back({"omega", plan_->structure.omega});
-    const Index bytes = system_->shape().cells() * size_of<T>;
-    Preparation preparation{.options = options,
-                            .saved_bytes = context.summary_only ? 0 : bytes,
-                            .inputs = system_->files(),
-                            .state_bytes = bytes,
-                            .problem_hash = plan_->hash};
+    Preparation preparation =
+        solver_preparation(context, *system_, size_of<T>, plan_->hash, options);
     material_results_.prepare(context, *system_, preparation);
     return preparation;
   }

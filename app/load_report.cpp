@@ -41,6 +41,12 @@ LoadReport::LoadReport(const Context& context, const Rate& rate, const LoadResul
       rates_(context.executor.world.all_gather(own.repetitions > 0 ? own_work_ / own.seconds : 0)),
       repetitions_(column_of(results_, &LoadResult::repetitions)) {}
 
+void LoadReport::add_repetitions(Record& record, bool cached) const {
+  record.attributes.insert(record.attributes.end(),
+                           {{"repetitions", least_repetitions()}, {"cached", cached}});
+  record.per_rank.push_back({"repetitions_made", "repetitions", repetitions_});
+}
+
 Index LoadReport::least_repetitions() const {
   return std::ranges::min(repetitions_, {},
                           [](Index count) { return std::pair(count == 0, count); });

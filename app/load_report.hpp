@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "command.hpp"
-#include "config.hpp"
 #include "pacer.hpp"
 #include "progress.hpp"
 #include "workloads/load.hpp"
@@ -46,6 +45,9 @@ class LoadReport {
 
   /// Of the ranks that had work.
   [[nodiscard]] Index least_repetitions() const;
+
+  /// For work on vectors, which are `cached` if they fit into the cache.
+  void add_repetitions(Record& record, bool cached) const;
 
  private:
   [[nodiscard]] std::optional<std::string> failure() const;

@@ -11,12 +11,6 @@ namespace {
 constexpr std::string_view fixed_value_prefix = "dirichlet:";
 constexpr std::string_view given_inflow_prefix = "neumann:";
 
-double parse_cell_size(const std::string& text) {
-  const double size = parse_real(text);
-  if (size > 0) return size;
-  throw InputError("{} is not above 0", text);
-}
-
 SideRequest parse_condition(const std::string& text) {
   const bool fixed = text.starts_with(fixed_value_prefix);
   const std::string value = text.substr(text.find(':') + 1);
@@ -71,8 +65,8 @@ void MaterialOptions::displace(Options& config, const Options& command_line) {
 }
 
 MaterialOptions::MaterialOptions(const Options& options) : options_(options) {
-  request_.dx = options.get("dx", parse_cell_size);
-  request_.dy = options.get("dy", parse_cell_size);
+  request_.dx = options.get("dx", parse_positive);
+  request_.dy = options.get("dy", parse_positive);
   for (const Term side : neighbour_terms) {
     if (wraps(options, side)) {
       options.refuse(term_names[side], "that side is periodic, so it takes no condition");

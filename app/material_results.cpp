@@ -46,8 +46,7 @@ void add_to_report(const Inflows& inflows, Report& report) {
 void MaterialResults::prepare(const Context& context, const System& system,
                               Preparation& preparation) const {
   if (system.material() == nullptr) return;
-  if (save_fluxes_ && context.summary_only)
-    throw AgreedError("--save-fluxes cannot go with --summary-only");
+  if (save_fluxes_) context.allow_bulk("--save-fluxes");
   preparation.options.push_back({"save-fluxes", save_fluxes_});
   if (!context.summary_only) preparation.saved_bytes += system.shape().cells() * size_of<bool>;
   if (!save_fluxes_) return;

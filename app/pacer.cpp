@@ -83,7 +83,7 @@ void Pacer::checkpoint(const std::function<Report(ResultFile&)>& save) {
   const Stopwatch stopwatch;
   output_.publish_checkpoint([&](ResultFile& file) {
     Report report = save(file);
-    std::ranges::find(report.record.attributes, "status", &Attribute::name)->value = "checkpoint";
+    report.record.set_status("checkpoint");
     return to_group_(std::move(report));
   });
   clock_.leave_out(stopwatch.seconds());

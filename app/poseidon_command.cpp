@@ -1,3 +1,4 @@
+#include "config.hpp"
 #include "element_check.hpp"
 #include "grid/capacity.hpp"
 #include "load_report.hpp"

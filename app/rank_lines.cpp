@@ -1,10 +1,10 @@
 #include "rank_lines.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include <fmt/core.h>
+
+#include "runtime/in_order_of.hpp"
 
 namespace halogrid::app {
 
@@ -16,9 +16,8 @@ std::string rank_lines(const std::vector<RankInfo>& ranks, const std::vector<dou
   std::iota(listed.begin(), listed.end(), 0);
   std::string text;
   if (listed.size() > most_listed) {
-    std::erase_if(listed, [&](std::size_t rank) { return std::isnan(values[rank]); });
+    listed = in_order_of(values);
     if (listed.empty()) return text;
-    std::ranges::sort(listed, {}, [&](std::size_t rank) { return values[rank]; });
     listed = {listed.front(), listed[listed.size() / 2], listed.back()};
     text = fmt::format("  the ranks with the lowest, the median and the highest {}:\n", what);
   }

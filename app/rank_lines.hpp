@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "device/placement.hpp"
+#include "device/rank_info.hpp"
 
 namespace halogrid::app {
 

@@ -25,8 +25,7 @@ fs::path check_page(const fs::path& given, const ReportRequest& request) {
   }
   check_output(given, page,
                request.options.flag("overwrite") || !is_foreign(page, report::page_start()));
-  if (access(page.parent_path().c_str(), W_OK | X_OK) != 0)
-    throw InputError("cannot write the output {}: {}", given.string(), errno_text());
+  if (access(page.parent_path().c_str(), W_OK | X_OK) != 0) refuse_output(given, errno_text());
   return page;
 }
 

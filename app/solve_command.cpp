@@ -6,7 +6,7 @@
 #include "runtime/quantities.hpp"
 #include "solve/goal.hpp"
 #include "solve/solver.hpp"
-#include "solver_report.hpp"
+#include "solver_common.hpp"
 
 namespace halogrid::app {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr Index most_iterations = 1'000'000;
 
 SolveSettings parse_settings(const Options& options) {
-  return {.tolerance = options.get("tolerance", parse_tolerance),
+  return {.tolerance = options.get("tolerance", parse_positive),
           .max_iterations = options.count("max-iterations", 0, most_iterations)
                                 .value_or(SolveSettings{}.max_iterations)};
 }
@@ -91,12 +91,8 @@ class SolveWorkload final : public Workload {
     system_ = problem_.open(context.executor);
     plan_ = std::make_unique<SolvePlan>(context.executor, *system_, settings_);
 
-    const Index bytes = system_->shape().cells() * size_of<double>;
-    Preparation preparation{.options = problem_.effective(*system_),
-                            .saved_bytes = context.summary_only ? 0 : bytes,
-                            .inputs = system_->files(),
-                            .state_bytes = bytes,
-                            .problem_hash = plan_->survey.hash};
+    Preparation preparation = solver_preparation(context, *system_, size_of<double>,
+                                                 plan_->survey.hash, problem_.effective(*system_));
     if (settings_.tolerance) preparation.options.push_back({"tolerance", *settings_.tolerance});
     preparation.options.push_back({"max-iterations", settings_.max_iterations});
     material_results_.prepare(context, *system_, preparation);

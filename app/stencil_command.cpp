@@ -4,7 +4,7 @@
 #include "pacer.hpp"
 #include "progress.hpp"
 #include "runtime/quantities.hpp"
-#include "solver_report.hpp"
+#include "solver_common.hpp"
 #include "workloads/stencil.hpp"
 
 namespace halogrid::app {
@@ -39,7 +39,7 @@ class StencilWorkload final : public Workload {
   Report run(const Context& context, ResultFile& file, const std::string& group,
              Pacer& pacer) override {
     const Index earlier_steps = start_.steps;
-    Stencil stencil(context.executor, *plan_, std::exchange(start_, {}));
+    IntegerStencil stencil(context.executor, *plan_, std::exchange(start_, {}));
     const auto save = [&](ResultFile& to) {
       if (!context.summary_only || stencil.steps_done() < steps_)
         to.write_field({group + "/grid", "1"}, plan_->grid, stencil.grid());

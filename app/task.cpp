@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "config.hpp"
+#include "runtime/lines_of.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::app {
@@ -19,8 +19,7 @@ std::string without_ends(const std::string& table) {
   static const std::set<std::string> ends{"sweeps",    "steps",       "max-iterations",
                                           "tolerance", "check-every", "checkpoint-every"};
   std::string rest;
-  std::istringstream lines(table);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(table)) {
     if (!ends.contains(line.substr(0, line.find(' ')))) rest += line + '\n';
   }
   return rest;
@@ -97,14 +96,14 @@ void Task::take_up(const Context& context, const SavedResult& earlier, bool may_
           group_, earlier.path().string());
     }
     if (!finished || config_ != stored_config) {
-      const bool drops_field = context.summary_only &&
-                               (earlier.has(group_ + "/solution") || earlier.has(group_ + "/grid"));
+      const bool drops_field = context.summary_only && earlier.grid(group_).has_value();
       if (finished && !may_lose_results &&
           (drops_field || without_ends(config_) != without_ends(stored_config))) {
         throw InputError(
             "these options would replace the finished {} in {}; give -o or --overwrite", group_,
             earlier.path().string());
       }
+      resumed_ = true;
       starts_over_ = !finished && !preparation_.problem_hash;
       workload_->resume(earlier, group_);
       return;
@@ -128,8 +127,9 @@ Report Task::run(const Context& context, ResultFile& file, Pacer& pacer) {
 Group Task::to_group(Report report) const {
   std::vector<Attribute>& attributes = report.record.attributes;
   attributes.insert(attributes.end(), {{"finished", report.finished}, {"config", config_}});
-  if (preparation_.problem_hash)
-    attributes.push_back({"problem_hash", hash_text(*preparation_.problem_hash)});
+  if (const std::optional<std::uint64_t>& hash = preparation_.problem_hash)
+    attributes.insert(attributes.end(),
+                      {{"problem_hash", hash_text(*hash)}, {"resumed", resumed_}});
   return {group_, std::move(report.record)};
 }
 

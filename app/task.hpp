@@ -52,6 +52,7 @@ class Task {
   Preparation preparation_;
   std::string config_;
   std::vector<Group> earlier_groups_;
+  bool resumed_ = false;
   bool starts_over_ = false;
 };
 

@@ -49,7 +49,7 @@ ExtendedRows Ghosts::extend(const SparseRows& rows) const {
     entry_counts.push_back(entries.size() - before);
   }
 
-  entries = world_.all_to_all(entries, entry_counts, world_.counts_to_receive(entry_counts));
+  entries = world_.all_to_all(entries, entry_counts);
   lengths = world_.all_to_all(lengths, sent_, received_);
   entries.insert(entries.begin(), {ground, 1});
   lengths.insert(lengths.begin(), 1);
@@ -71,8 +71,7 @@ SparseRows transpose(const Communicator& world, const SparseRows& rows, Index fi
     return std::tuple(item.row, item.entry.column, item.entry.value);
   });
   const Counts sent = count_by_owner(columns, leaving, std::mem_fn(&Mirrored::row));
-  const std::vector<Mirrored> arrived =
-      world.all_to_all(leaving, sent, world.counts_to_receive(sent));
+  const std::vector<Mirrored> arrived = world.all_to_all(leaving, sent);
 
   // The order of a row, and so every sum over it, must not depend on the partition.
   const auto from_later_ranks = std::ranges::partition_point(

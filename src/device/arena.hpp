@@ -39,10 +39,7 @@ class Arena {
   template <std::ranges::contiguous_range Values, class T = std::ranges::range_value_t<Values>>
   [[nodiscard]] T* upload(const Values& values) const {
     T* first = take<T>(std::ssize(values));
-    if (!values.empty()) {
-      device().copy({.to = first, .from = values.data(), .bytes = std::ssize(values) * size_of<T>},
-                    Stream::main);
-    }
+    if (!values.empty()) queue_copy(device(), first, values.data(), std::ssize(values));
     return first;
   }
 

@@ -1,7 +1,6 @@
 #include "device/placement.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <nlohmann/json.hpp>
 #include <omp.h>
@@ -110,10 +109,7 @@ Placement place_ranks(const Communicator& world, DeviceChoice choice, const GpuP
                                   : open_gpu(world, node, cores, gpus, policy);
   placement.ranks =
       gather(world, RankInfo{host_name(), format_core_list(cores), placement.device->info()});
-
-  std::set<std::string> uuids;
-  for (const RankInfo& rank : placement.ranks) uuids.insert(rank.device.uuid);
-  placement.shares_gpus = !gpus.empty() && uuids.size() < placement.ranks.size();
+  placement.shares_gpus = share_gpus(placement.ranks);
   return placement;
 }
 

@@ -2,23 +2,15 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/rank_info.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/gpu_choice.hpp"
 
 namespace halogrid {
 
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
-
-/// Where one rank runs.
-struct RankInfo {
-  std::string host;
-  std::string cores;
-  DeviceInfo device;
-};
 
 struct Placement {
   std::unique_ptr<Device> device;

@@ -6,17 +6,19 @@
 #include "runtime/errors.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/quantities.hpp"
+#include "runtime/topology.hpp"
 
 namespace halogrid {
 namespace {
 
-void require(const Communicator& world, Index bytes, Index available, bool on_gpu,
+std::string own_node() { return "its node, " + host_name(); }
+
+void require(const Communicator& world, Index bytes, Index available, const std::string& place,
              const std::string& job) {
   agree(world, [&] {
     if (bytes <= available) return;
-    throw InputError("{} is too large for memory: rank {} needs at least {} and has {} on its {}",
-                     job, world.rank(), format_bytes(bytes), format_bytes(available),
-                     on_gpu ? "GPU" : "node");
+    throw InputError("{} is too large for memory: rank {} needs at least {} and has {} on {}", job,
+                     world.rank(), format_bytes(bytes), format_bytes(available), place);
   });
 }
 
@@ -24,7 +26,11 @@ void require(const Communicator& world, Index bytes, Index available, bool on_gp
 
 void require_memory(const Executor& executor, Index bytes, const std::string& job) {
   const Device& device = executor.device;
-  require(executor.world, bytes, device.available_bytes(), device.info().is_gpu, job);
+  require(executor.world, bytes, device.available_bytes(),
+          device.info().is_gpu
+              ? fmt::format("its GPU, PCI {} on {}", device.info().pci_id, host_name())
+              : own_node(),
+          job);
 }
 
 Index default_count(const Executor& executor, Index wanted, Index bytes_each) {
@@ -40,7 +46,7 @@ void require_spillable_memory(const Executor& executor, Index bytes, Index resid
   const Device& device = executor.device;
   require_memory(executor, device.info().is_gpu ? std::min(bytes, resident_bytes) : bytes, job);
   require(executor.world, bytes > device.allowance(resident_bytes) ? bytes : 0,
-          available_host_share(executor.world.node().size()), false, job);
+          available_host_share(executor.world.node().size()), own_node(), job);
 }
 
 }  // namespace halogrid

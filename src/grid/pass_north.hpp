@@ -15,7 +15,7 @@ std::vector<T> pass_north(const Communicator& world, const Subgrid& grid,
   const int north = grid.partition.owner(grid.global_rows().end % grid.shape.ny);
   Communicator::Counts sent(static_cast<std::size_t>(world.size()));
   sent[static_cast<std::size_t>(north)] = values.size();
-  return world.all_to_all(values, sent, world.counts_to_receive(sent));
+  return world.all_to_all(values, sent);
 }
 
 }  // namespace halogrid

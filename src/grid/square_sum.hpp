@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "grid/exact_sum.hpp"
 #include "grid/executor.hpp"
+#include "grid/total.hpp"
 
 // The sum of squares over a grid, with the same bits for any partition and device. Each row is
 // cut into segments of 32 runs of 4 cells. Each run is summed from west to east, and the runs are
@@ -58,10 +58,7 @@ class SquareSum {
   [[nodiscard]] double total() const {
     const Watchdog::Guard guard(executor_.watchdog, "the other ranks at a convergence check");
     executor_.device.wait_for_mark();
-    ExactSum sum = *result_.data();
-    sum.carry();
-    executor_.world.sum_in_place(sum.words);
-    return sum.value();
+    return total_of(executor_.world, *result_.data());
   }
 
  private:

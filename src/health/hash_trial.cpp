@@ -55,11 +55,7 @@ LoadResult HashTrial::run(Seconds duration, const LoadObserver& observe) {
   });
   const Word checksum = std::transform_reduce(expected_.begin(), expected_.end(), Word{0},
                                               std::plus(), std::mem_fn(&Uint256::word_sum));
-  return {.repetitions = load.repetitions() * hashes_,
-          .seconds = load.seconds(),
-          .wrong_values = count_wrong_digests(),
-          .wrong_rounds = load.wrong_rounds(checksum),
-          .cut_short = load.cut_short()};
+  return load.result(count_wrong_digests(), checksum, hashes_);
 }
 
 Index HashTrial::count_wrong_digests() const {

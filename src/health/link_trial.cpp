@@ -32,7 +32,7 @@ LinkEnd::LinkEnd(const Executor& executor, std::optional<int> peer)
   run_on_list(executor.device, FillWords{sent_.data(), seed}, words_, wrong_words_);
   // The first exchange sets up the connection, and is not timed.
   exchange();
-  seconds_ = 0;
+  seconds_ = longest_seconds_ = 0;
   exchanges_ = 0;
 }
 
@@ -41,7 +41,9 @@ void LinkEnd::exchange() {
   const Stopwatch stopwatch;
   channel_->exchange(Stream::main);
   executor_.synchronize();
-  seconds_ += stopwatch.seconds();
+  const double seconds = stopwatch.seconds();
+  seconds_ += seconds;
+  longest_seconds_ = std::max(longest_seconds_, seconds);
   ++exchanges_;
   run_on_list(executor_.device, CountWrongWords{received_.data(), peer_}, words_, wrong_words_);
   const Watchdog::Guard guard(executor_.watchdog, "the device");
@@ -49,16 +51,18 @@ void LinkEnd::exchange() {
 }
 
 Figure LinkEnd::figure() const {
-  return {static_cast<double>(exchanges_ * words_ * size_of<std::uint64_t>) / seconds_ / 1e9,
-          wrong_};
+  const double seconds = exchanges_ > 1
+                             ? (seconds_ - longest_seconds_) / static_cast<double>(exchanges_ - 1)
+                             : seconds_;
+  return {static_cast<double>(words_ * size_of<std::uint64_t>) / seconds / 1e9, wrong_};
 }
 
 LinkResult try_links(const Executor& executor, Seconds duration, const LoadObserver& observe) {
   const Communicator& world = executor.world;
   const int links = link_count(world.size());
   const int turns = links < 2 ? links : 2 + links % 2;
-  const int next = (world.rank() + 1) % world.size();
-  const int previous = (world.rank() + world.size() - 1) % world.size();
+  const int next = world.next();
+  const int previous = world.previous();
 
   LinkResult result;
   for (int turn = 0; turn < turns && !result.cut_short; ++turn) {

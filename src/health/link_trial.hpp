@@ -26,6 +26,7 @@ class LinkEnd {
   /// Together with the peer. Times a message each way, and verifies the one that arrives.
   void exchange();
 
+  /// Without the slowest of several exchanges, since the host may stall once.
   [[nodiscard]] Figure figure() const;
 
  private:
@@ -37,6 +38,7 @@ class LinkEnd {
   Checksum wrong_words_;
   std::unique_ptr<Channel> channel_;
   double seconds_ = 0;
+  double longest_seconds_ = 0;
   Index exchanges_ = 0;
   Index wrong_ = 0;
 };

@@ -95,10 +95,7 @@ LoadResult SweepTrial::run(Seconds duration, const LoadObserver& observe) {
   load.run(
       {.duration = duration}, cells * round_sweeps_, verify_and_observe,
       [&](Index /*updates*/) { queue_round(); }, start_over);
-  return {.repetitions = load.repetitions(),
-          .seconds = load.seconds(),
-          .wrong_values = wrong,
-          .cut_short = load.cut_short()};
+  return load.result(wrong, std::nullopt);
 }
 
 void SweepTrial::queue_round() {

@@ -15,12 +15,12 @@ namespace halogrid::health {
 namespace {
 
 /// Gives the figures their median. Of two middle ones it takes the faster, so that one slow half
-/// does not excuse itself.
-void compare(std::vector<Judged*> alike, double least_share) {
+/// does not excuse itself. Nor does it take any of the `spoilt` slowest, which one fault can cause.
+void compare(std::vector<Judged*> alike, double least_share, std::size_t spoilt) {
   std::erase_if(alike, [](const Judged* one) { return std::isnan(one->figure.rate); });
   if (alike.size() < 2) return;
   std::ranges::sort(alike, {}, [](const Judged* one) { return one->figure.rate; });
-  const double median = alike[alike.size() / 2]->figure.rate;
+  const double median = alike[std::clamp(spoilt, alike.size() / 2, alike.size() - 1)]->figure.rate;
   for (Judged* one : alike) {
     one->median = median;
     one->slow = one->slow || one->figure.rate < least_share * median;
@@ -42,7 +42,7 @@ void judge_devices(const std::vector<RankInfo>& ranks, const std::vector<RankFig
       load.slow = load.figure.rate < trials.at(t).least_share * load.peak;
       kinds[{device.name, device.units, sharers}].push_back(&load);
     }
-    for (const auto& [kind, alike] : kinds) compare(alike, least_share_of_devices);
+    for (const auto& [kind, alike] : kinds) compare(alike, least_share_of_devices, 1);
   }
   for (std::size_t r = 0; r < ranks.size(); ++r)
     verdicts[r].throttled = is_faulty_throttling(figures[r].throttle_reasons);
@@ -59,7 +59,8 @@ void judge_links(const std::vector<RankInfo>& ranks, const std::vector<RankFigur
     verdict.link.figure = figures[r].link;
     kinds[verdict.link_kind].push_back(&verdict.link);
   }
-  for (const auto& [kind, alike] : kinds) compare(alike, least_share_of_links);
+  // A bad GPU or adapter is an end of two links.
+  for (const auto& [kind, alike] : kinds) compare(alike, least_share_of_links, 2);
 }
 
 std::string name_of(const std::vector<RankInfo>& ranks, std::size_t rank) {

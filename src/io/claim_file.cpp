@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/output_name.hpp"
 #include "runtime/system_call.hpp"
 #include "runtime/topology.hpp"
 
@@ -103,7 +104,7 @@ Descriptor create_claim(const fs::path& claim, const fs::path& target, int ranks
   for (int rank = 0; rank < ranks && written; ++rank)
     written = file.write(beat_offset(rank), std::array<std::byte, sizeof(Index)>{});
   if (written && file.sync()) return file;
-  throw InputError("cannot write the output {}: {}", target.string(), errno_text());
+  refuse_output(target, errno_text());
 }
 
 Index beat_offset(int rank) {

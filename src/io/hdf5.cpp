@@ -153,10 +153,14 @@ std::vector<std::string> attribute_names(const Handle& object) {
   return names;
 }
 
-std::optional<double> read_number(const Handle& object, const std::string& attribute) {
+bool has_attribute(const Handle& object, const std::string& attribute) {
   const htri_t exists = H5Aexists(object.get(), attribute.c_str());
   check(exists, "H5Aexists");
-  if (exists == 0) return std::nullopt;
+  return exists > 0;
+}
+
+std::optional<double> read_number(const Handle& object, const std::string& attribute) {
+  if (!has_attribute(object, attribute)) return std::nullopt;
   const Handle handle(H5Aopen(object.get(), attribute.c_str(), H5P_DEFAULT), "H5Aopen");
   const Handle space(H5Aget_space(handle.get()), "H5Aget_space");
   double value = 0;

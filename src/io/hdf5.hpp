@@ -114,6 +114,8 @@ std::vector<std::string> attribute_names(const Handle& object);
 /// Nothing unless the object has this attribute, and it is one real number.
 std::optional<double> read_number(const Handle& object, const std::string& attribute);
 
+bool has_attribute(const Handle& object, const std::string& attribute);
+
 /// The axes of a dataset that count, where all others have length 1.
 struct Axes {
   std::size_t first = 0;

@@ -15,7 +15,7 @@ Heartbeat::Heartbeat(const Communicator& world, std::filesystem::path claim, Sec
       timeout_(timeout),
       give_up_(std::move(give_up)),
       rank_(world.rank()),
-      watched_(static_cast<int>(wrap(rank_ - 1, world.size()))),
+      watched_(world.previous()),
       watched_host_(world.all_gather(host_name())[static_cast<std::size_t>(watched_)]),
       watchdog_(timeout, give_up_),
       ticker_([this] { return beat(); }) {}

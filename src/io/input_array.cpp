@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "device/vectorised.hpp"
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "runtime/system_call.hpp"
 
 namespace halogrid {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "device/scramble.hpp"
+#include "io/output_name.hpp"
 #include "io/xdmf.hpp"
 #include "runtime/system_call.hpp"
 
@@ -31,7 +32,7 @@ Output::Output(const Executor& executor, Claim& claim) : executor_(executor), cl
   agree(executor.world, [&] {
     if (!executor.world.is_root()) return;
     if (const std::optional<std::string> cause = why_it_cannot_grow(trial->get()))
-      throw InputError("cannot write the output {}: {}", claim.target().string(), *cause);
+      refuse_output(claim.target(), *cause);
   });
   hdf5::Handle file;
   agree(executor.world, [&] {
@@ -145,10 +146,8 @@ Index Output::size_on_root(const std::filesystem::path& path) const {
 std::unique_ptr<ScratchPath> Output::copy_of(const Descriptor& source) const {
   const Communicator& world = executor_.world;
   std::unique_ptr<ScratchPath> draft = claim_.new_draft();
-  struct stat status{};
-  check_system(fstat(source.get(), &status), "fstat");
   const Range pieces =
-      Range{0, ceil_div(status.st_size, piece_bytes)}.part(world.rank(), world.size());
+      Range{0, ceil_div(source.size(), piece_bytes)}.part(world.rank(), world.size());
   if (!pieces.empty()) {
     const Descriptor copy(draft->get(), O_WRONLY);
     std::vector<std::byte> bytes;

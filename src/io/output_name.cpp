@@ -8,12 +8,16 @@ namespace halogrid {
 
 namespace fs = std::filesystem;
 
+void refuse_output(const fs::path& given, const std::string& cause) {
+  throw InputError("cannot write the output {}: {}", given.string(), cause);
+}
+
 fs::path follow_output(const fs::path& given) {
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::absolute(given), error);
   // Links to a file that does not exist yet are left over. A loop of links sets the error.
   while (!error && fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
-  if (error) throw InputError("cannot write the output {}: {}", given.string(), error.message());
+  if (error) refuse_output(given, error.message());
   return target;
 }
 
@@ -24,8 +28,7 @@ void check_output(const fs::path& given, const fs::path& target, bool overwrite)
   if (!fs::is_regular_file(status))
     throw InputError("the output {} exists and is not a regular file", given.string());
   if (!overwrite) throw InputError("the output {} exists; --overwrite replaces it", given.string());
-  if (access(target.c_str(), W_OK) != 0)
-    throw InputError("cannot write the output {}: {}", given.string(), errno_text());
+  if (access(target.c_str(), W_OK) != 0) refuse_output(given, errno_text());
 }
 
 }  // namespace halogrid

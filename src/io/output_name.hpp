@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
-// Both throw an InputError that names the output as it was given.
+// All throw an InputError that names the output as it was given.
 
 namespace halogrid {
+
+[[noreturn]] void refuse_output(const std::filesystem::path& given, const std::string& cause);
 
 /// Follows links, so that a link to a larger disk stays one.
 std::filesystem::path follow_output(const std::filesystem::path& given);

@@ -30,7 +30,7 @@ std::optional<double> default_fill_of(const Handle& dataset) {
 Packing::Packing(const Handle& dataset)
     : scale_(hdf5::read_number(dataset, "scale_factor").value_or(1)),
       offset_(hdf5::read_number(dataset, "add_offset").value_or(0)),
-      may_be_unsigned_(H5Aexists(dataset.get(), "_Unsigned") > 0) {
+      may_be_unsigned_(hdf5::has_attribute(dataset, "_Unsigned")) {
   for (const std::optional<double> value :
        {hdf5::read_number(dataset, "_FillValue"), hdf5::read_number(dataset, "missing_value"),
         default_fill_of(dataset)}) {

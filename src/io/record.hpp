@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "device/placement.hpp"
+#include "device/rank_info.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/index.hpp"
 
@@ -39,6 +39,11 @@ struct Record {
 
   [[nodiscard]] bool has(const std::string& name) const {
     return std::ranges::count(attributes, name, &Attribute::name) > 0;
+  }
+
+  /// The record must have one.
+  void set_status(const std::string& status) {
+    std::ranges::find(attributes, "status", &Attribute::name)->value = status;
   }
 
   /// An attribute of any type, as text. Empty if there is none.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "problem/saved_iterate.hpp"
 #include "runtime/column_of.hpp"
 #include "runtime/errors.hpp"
 
@@ -52,8 +53,7 @@ std::vector<T> read_vector(const Handle& dataset, const Handle& type) {
   if constexpr (std::is_same_v<T, std::string>) {
     return column_of(read_vector<char*>(dataset, type), take_text);
   } else {
-    // Twice the longest history.
-    constexpr Index longest = 20'000'002;
+    constexpr Index longest = 2 * (History::most_checks + 1);
     const std::vector<Index> extents = hdf5::extents_of(dataset);
     if (extents.size() != 1 || extents.front() > longest)
       throw RunError("a dataset has the wrong shape");

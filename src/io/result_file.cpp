@@ -1,7 +1,7 @@
 #include "io/result_file.hpp"
 
+#include "grid/block_arrays.hpp"
 #include "grid/fingerprint.hpp"
-#include "problem/slab.hpp"
 #include "runtime/descriptor.hpp"
 #include "runtime/errors.hpp"
 

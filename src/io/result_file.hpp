@@ -36,10 +36,8 @@ class ResultFile {
     const Index first = executor_.world.rank() * size;
     write(dataset, hdf5::native_type<T>(), std::array{executor_.world.size() * size},
           {{0, 1}, {first, first + size}}, [&](const Block& block, void* host) {
-            executor_.device.copy({.to = host,
-                                   .from = values + (block.columns.begin - first),
-                                   .bytes = block.cells() * size_of<T>},
-                                  Stream::main);
+            queue_copy(executor_.device, static_cast<T*>(host),
+                       values + (block.columns.begin - first), block.cells());
           });
   }
 

@@ -1,7 +1,7 @@
 #include "io/saved_array.hpp"
 
+#include "grid/block_arrays.hpp"
 #include "grid/fingerprint.hpp"
-#include "problem/block_arrays.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {

@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include <unistd.h>
-
 #include "grid/fingerprint.hpp"
 #include "runtime/descriptor.hpp"
 #include "runtime/system_call.hpp"
@@ -28,7 +26,7 @@ std::vector<Range> large_datasets(const Handle& file) {
     const Handle object = hdf5::open_object(file, path);
     if (H5Iget_type(object.get()) != H5I_DATASET) continue;
     const auto bytes = static_cast<Index>(H5Dget_storage_size(object.get()));
-    if (bytes < large_bytes || H5Aexists(object.get(), "checksum") <= 0) continue;
+    if (bytes < large_bytes || !hdf5::has_attribute(object, "checksum")) continue;
     places.push_back(Range{0, bytes}.shifted(static_cast<Index>(H5Dget_offset(object.get()))));
   }
   std::ranges::sort(places, {}, &Range::begin);
@@ -56,7 +54,8 @@ std::uint64_t checksum_of(const Descriptor& file, Index size, std::vector<Range>
 void seal(const std::filesystem::path& path) {
   const Handle opened = hdf5::open_to_read(path);
   const Descriptor file(path, O_RDWR);
-  const Index size = lseek(file.get(), 0, SEEK_END);
+  check_system(file.get(), "opening the result file");
+  const Index size = file.size();
   const Seal made{.checksum = checksum_of(file, size, large_datasets(opened))};
   if (!file.write(size, std::as_bytes(std::span(&made, 1))))
     throw RunError("writing the result file failed: {}", errno_text());
@@ -64,7 +63,8 @@ void seal(const std::filesystem::path& path) {
 
 bool check_seal(const std::filesystem::path& path, const Handle& file) {
   const Descriptor raw(path, O_RDONLY);
-  const Index size = lseek(raw.get(), 0, SEEK_END) - size_of<Seal>;
+  check_system(raw.get(), "opening it");
+  const Index size = raw.size() - size_of<Seal>;
   Seal found;
   if (raw.read(size, std::as_writable_bytes(std::span(&found, 1))) != size_of<Seal>)
     throw RunError("its end cannot be read");

@@ -14,10 +14,13 @@ using hdf5::Handle;
 /// The readers' XML parser takes 10 MB of text in an element.
 constexpr Index longest_side = 400'000;
 
-Markup head() {
-  return Markup(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<!-- halogrid replaces this file along with its result, unless this line is changed. -->\n");
+/// In a collection, since ParaView's filters lose the cells of a lone plane.
+Markup head(const fs::path& result) {
+  return Markup(R"(<?xml version="1.0" encoding="UTF-8"?>
+<!-- halogrid replaces this file along with its result, unless this line is changed. -->
+<Xdmf Version="2.0"><Domain>
+  <Grid Name="{}" GridType="Collection" CollectionType="Spatial">)",
+                result.filename().string());
 }
 
 Markup edges(Index cells, double size) {
@@ -84,14 +87,13 @@ std::optional<std::string> update_xdmf(const fs::path& result, const ScratchPath
   fs::path path = result;
   if (path.extension() == ".h5") path.replace_extension();
   path += ".xdmf";
-  const bool is_own = !is_foreign(path, head().text());
+  const bool is_own = !is_foreign(path, head(result).text());
   std::optional<std::string> problem;
   try {
     const Markup grids = describe_grids(result, problem);
     if (!grids.text().empty()) {
-      if (!is_own) return fmt::format("{} is not halogrid's, and was left alone", path.string());
-      const Markup whole("{}<Xdmf Version=\"2.0\">\n  <Domain>{}\n  </Domain>\n</Xdmf>\n", head(),
-                         grids);
+      if (!is_own) return fmt::format("{} is not this result's, and was left alone", path.string());
+      const Markup whole("{}{}\n  </Grid>\n</Domain></Xdmf>\n", head(result), grids);
       replace_with_text(path, draft, whole.text());
       return problem;
     }

@@ -67,10 +67,11 @@ void Batch::hold_load(Seconds duration, const LoadObserver& observe) {
         for (Index r = 0; r < repetitions; ++r)
           hasher_.queue(slot.elements.data(), slot.digests.data(), count);
       });
-  total.repetitions += load.repetitions() * count;
-  total.seconds += load.seconds();
-  total.wrong_rounds = load.wrong_rounds(expected);
-  total.cut_short = load.cut_short();
+  const LoadResult repeated = load.result(0, expected, count);
+  total.repetitions += repeated.repetitions;
+  total.seconds += repeated.seconds;
+  total.wrong_rounds = repeated.wrong_rounds;
+  total.cut_short = repeated.cut_short;
 }
 
 Batch::Slot& Batch::slot_of(Index partition) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "runtime/errors.hpp"
 
 namespace halogrid {

@@ -31,7 +31,7 @@ Index cells_across(const GridShape& shape, Term side) {
 
 void Conductances::move_to(const Block& block) {
   const Block padded{block.rows.grown(1), block.columns.grown(1)};
-  if (padded.rows == padded_.rows && padded.columns == padded_.columns) return;
+  if (padded == padded_) return;
   padded_ = padded;
   for (Direction* across : {&x_, &y_}) {
     across->conductivity.assign(static_cast<std::size_t>(padded.cells()), 0);

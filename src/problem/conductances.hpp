@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "problem/material_input.hpp"
 #include "problem/sides.hpp"
 

@@ -2,21 +2,11 @@
 
 #include <cmath>
 
-#include "grid/exact_sum.hpp"
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
+#include "grid/total.hpp"
 #include "problem/sides.hpp"
 
 namespace halogrid {
-namespace {
-
-/// Collective.
-double total(const Communicator& world, ExactSum sum) {
-  sum.carry();
-  world.sum_in_place(sum.words);
-  return sum.value();
-}
-
-}  // namespace
 
 template <class T>
 FaceFlows<T>::FaceFlows(Device& device, const Material& material, const Field<T>& u,
@@ -87,8 +77,8 @@ Inflows side_inflows(const Executor& executor, const Material& material, const S
       for (const double flow : flows.into_cells(side, cells))
         (flow < 0 ? outward : inward).add(std::abs(flow));
     });
-    inflows[side] = total(executor.world, inward);
-    inflows[side] -= total(executor.world, outward);
+    inflows[side] = total_of(executor.world, inward);
+    inflows[side] -= total_of(executor.world, outward);
   }
   return inflows;
 }

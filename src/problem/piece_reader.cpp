@@ -1,6 +1,6 @@
 #include "problem/piece_reader.hpp"
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "runtime/threads.hpp"
 
 namespace halogrid {

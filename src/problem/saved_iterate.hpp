@@ -1,17 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
-#include "grid/executor.hpp"
-#include "grid/field.hpp"
 #include "problem/input.hpp"
-#include "problem/slab.hpp"
 
 namespace halogrid {
 
 /// The norms of the residual after some of the iterations, from 0 to the last.
 struct History {
+  /// After the first.
+  static constexpr Index most_checks = 10'000'000;
+
   std::vector<Index> iterations;
   std::vector<double> norms;
 };
@@ -21,21 +20,5 @@ struct SavedIterate {
   InputValues x;
   History history;
 };
-
-/// Fills a rank's own cells. See `System::panel_columns` for the order in which it reads.
-template <class T>
-void load_field(Device& device, const Subgrid& grid, const InputValues& source, Field<T>& field,
-                Index panel_columns = GridShape::max_nx) {
-  std::vector<double> values;
-  const Buffer<T> rounded(device, slab_cells, Memory::host);
-  for_each_slab_in_panels(grid.own_cells(), panel_columns, [&](const Block& block) {
-    source.read(block, sized_for(block, values));
-    device.synchronize(Stream::main);
-    std::ranges::transform(values, rounded.data(),
-                           [](double value) { return static_cast<T>(value); });
-    field.upload(block, rounded.data());
-  });
-  device.synchronize(Stream::main);
-}
 
 }  // namespace halogrid

@@ -1,20 +1,11 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "problem/system.hpp"
 
 namespace halogrid {
-
-/// Like `for_each_slab`, but goes north through panels of this width, one after another.
-template <class Visit>
-void for_each_slab_in_panels(const Block& whole, Index width, Visit visit) {
-  for (Index west = whole.columns.begin; west < whole.columns.end; west += width) {
-    for_each_slab({whole.rows, whole.columns.within({west, west + width})}, visit);
-  }
-}
 
 /// Holds terms of a system for one block at a time.
 class Slab {

@@ -9,6 +9,9 @@
 
 namespace halogrid {
 
+/// The power of two that brings a size near 1.
+inline double scale_for(double size) { return std::ldexp(1.0, -std::ilogb(size)); }
+
 /// The least and greatest of some values; `low > high` if there are none.
 struct Extremes {
   double low = std::numeric_limits<double>::infinity();

@@ -12,6 +12,9 @@ namespace halogrid::report {
 /// Red, green and blue.
 using Colour = std::array<std::uint8_t, 3>;
 
+inline constexpr Colour obstacle_colour{200, 200, 200};
+inline constexpr Colour not_finite_colour{255, 42, 109};
+
 /// A map on which equal steps from 0 to 1 look equal, in print and to the colour-blind too.
 Colour viridis(double share);
 

@@ -1,16 +1,70 @@
 #include "report/comparison.hpp"
 
 #include <array>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/facts.hpp"
 #include "report/plot.hpp"
 #include "runtime/column_of.hpp"
+#include "runtime/lines_of.hpp"
 #include "runtime/quantities.hpp"
 
 namespace halogrid::report {
 namespace {
 
 using Entry = Comparison::Entry;
+
+std::set<std::string> options_of(const Run& run) {
+  // These give the size or the length of a run, or are described already.
+  static const std::set<std::string> others{"nx",
+                                            "ny",
+                                            "dx",
+                                            "dy",
+                                            "size",
+                                            "count",
+                                            "hashes",
+                                            "sweeps",
+                                            "steps",
+                                            "repetitions",
+                                            "duration",
+                                            "max-iterations",
+                                            "checkpoint-every",
+                                            "seed",
+                                            "offset",
+                                            "input",
+                                            "problem",
+                                            "periodic",
+                                            "precision",
+                                            "field",
+                                            "arity"};
+  std::set<std::string> options;
+  for (const std::string& line : lines_of(run.text("config"))) {
+    if (!others.contains(line.substr(0, line.find(' ')))) options.insert(line);
+    // Files of one name may differ.
+    if (line.starts_with("input ") && run.record().has("problem_hash"))
+      options.insert("problem " + run.text("problem_hash"));
+  }
+  for (const std::string& line : lines_of(run.result().config())) {
+    if (line.starts_with("transport ")) options.insert(line);
+  }
+  return options;
+}
+
+/// Leaves each with the options that set it apart, which then make it a case of its own.
+void tell_apart(std::vector<Entry>& entries) {
+  std::map<std::string, std::size_t> uses;
+  for (const Entry& entry : entries) {
+    for (const std::string& option : entry.options) ++uses[option];
+  }
+  for (Entry& entry : entries) {
+    std::erase_if(entry.options,
+                  [&](const std::string& option) { return uses[option] == entries.size(); });
+    for (const std::string& option : entry.options) entry.timing.kind += ", " + option;
+  }
+}
 
 /// A column that is the same in all rows becomes a fact, or nothing if it is empty.
 void tabulate(const std::vector<Entry>& entries, Section& section) {
@@ -29,6 +83,7 @@ void tabulate(const std::vector<Entry>& entries, Section& section) {
   add("ranks", [](const Entry& entry) { return std::to_string(entry.timing.ranks); });
   add("devices", &Entry::models);
   add("case", &Entry::kind);
+  add("options", [](const Entry& entry) { return fmt::to_string(fmt::join(entry.options, ", ")); });
   add("size", &Entry::size);
   add("time", [](const Entry& entry) { return describe_time(entry.seconds); });
   add("energy", [](const Entry& entry) { return describe_energy(entry.joules); });
@@ -89,6 +144,9 @@ void add_scaling(std::vector<Entry> entries, Section& section) {
   if (std::ranges::none_of(entries, differs)) return;
   if (std::ranges::any_of(entries, &Entry::shares_gpus))
     section.facts.push_back({"caution", "ranks that share a GPU say nothing about scaling"});
+  if (std::erase_if(entries, std::mem_fn(&Entry::resumed)) > 0)
+    section.facts.push_back(
+        {"left out", "of the scaling: resumed runs, whose ranks may have changed"});
   std::erase_if(entries, [](const Entry& entry) {
     return entry.status != "ok" || !std::isnormal(entry.timing.rate) || entry.timing.rate < 0 ||
            !std::isnormal(entry.timing.size);
@@ -116,7 +174,9 @@ void Comparison::add(const Run& run) {
                       .models = models,
                       .kind = kind,
                       .size = describe_size(run),
+                      .options = options_of(run),
                       .shares_gpus = share_gpus(run.ranks()),
+                      .resumed = run.text("resumed") == "true",
                       .seconds = run.number("seconds"),
                       .joules = run.number("telemetry/total_joules"),
                       .unit = rate.unit,
@@ -137,8 +197,9 @@ std::vector<Section> Comparison::sections() const {
     if (alike.size() < 2) continue;
     std::ranges::stable_sort(alike, {}, [](const Entry& entry) { return entry.timing.ranks; });
     Section& section = sections.emplace_back(Section{.title = first.command + ", compared"});
+    tell_apart(alike);
     tabulate(alike, section);
-    add_scaling(alike, section);
+    if (first.command != "check") add_scaling(alike, section);
   }
   return sections;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,10 @@ class Comparison {
     std::string models;
     std::string kind;
     std::string size;
+    /// Those that may bear on the rate, and are not in `kind`.
+    std::set<std::string> options;
     bool shares_gpus = false;
+    bool resumed = false;
     double seconds = 0;
     double joules = 0;
     std::string unit;

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "problem/sides.hpp"
-#include "report/tables.hpp"
+#include "problem/system.hpp"
+#include "runtime/in_order_of.hpp"
+#include "runtime/lines_of.hpp"
 #include "runtime/quantities.hpp"
 #include "telemetry/sensors.hpp"
 
@@ -81,7 +81,8 @@ std::string describe_work(const Run& run) {
       join({count_of(run, "iterations", run.command() == "jacobi" ? "sweep" : "iteration"),
             count_of(run, "steps", "step"), count_of(run, "repetitions", "repetition")});
   return join({join({count, describe_time(run.number("seconds"))}, " in "),
-               phrase("of which {} set-up", describe_time(run.number("setup_seconds")))});
+               phrase("of which {} set-up", describe_time(run.number("setup_seconds"))),
+               run.text("resumed") == "true" ? "with those of earlier jobs" : ""});
 }
 
 std::string describe_residual(const Run& run) {
@@ -104,15 +105,6 @@ std::string describe_inflows(const Run& run) {
   return join(parts);
 }
 
-/// The ranks that have a value, from the lowest to the highest.
-std::vector<std::size_t> in_order_of(const std::vector<double>& values) {
-  std::vector<std::size_t> ranks(values.size());
-  std::iota(ranks.begin(), ranks.end(), 0);
-  std::erase_if(ranks, [&](std::size_t rank) { return std::isnan(values[rank]); });
-  std::ranges::stable_sort(ranks, {}, [&](std::size_t rank) { return values[rank]; });
-  return ranks;
-}
-
 std::string describe_spread(const Run& run, const RankRates& rates) {
   const auto describe = [&](std::size_t rank) {
     const double share =
@@ -123,7 +115,7 @@ std::string describe_spread(const Run& run, const RankRates& rates) {
   const std::vector<std::size_t> order = in_order_of(rates.values);
   if (order.size() == 1) return describe(order.front());
   return fmt::format("median {}; slowest {}, {}", describe(order[order.size() / 2]),
-                     describe(order.front()), run.name_of(order.front()));
+                     describe(order.front()), run.name_of(order.front(), rates));
 }
 
 std::string describe_errors(const Run& run) {
@@ -208,6 +200,7 @@ std::vector<Fact> run_facts(const Run& run) {
                              {"heat", describe_heat(run)}});
   add_throttling(run, facts);
   for (const std::string& line : lines_of(run.text("findings"))) facts.push_back({"finding", line});
+  facts.push_back({"not judged", run.text("not_judged")});
   return without_empty(facts);
 }
 
@@ -230,13 +223,6 @@ std::string describe_models(const std::vector<RankInfo>& ranks) {
   std::set<std::string> names;
   for (const RankInfo& rank : ranks) names.insert(rank.device.is_gpu ? rank.device.name : "CPU");
   return join_some({names.begin(), names.end()});
-}
-
-bool share_gpus(const std::vector<RankInfo>& ranks) {
-  std::set<std::string> seen;
-  return std::ranges::any_of(ranks, [&](const RankInfo& rank) {
-    return rank.device.is_gpu && !seen.insert(rank.device.uuid).second;
-  });
 }
 
 std::string describe_time(double seconds) {

@@ -22,7 +22,6 @@ std::string describe_size(const Run& run);
 
 /// The models, without their numbers.
 std::string describe_models(const std::vector<RankInfo>& ranks);
-bool share_gpus(const std::vector<RankInfo>& ranks);
 
 /// These are empty for what is not finite.
 std::string describe_time(double seconds);

@@ -6,10 +6,6 @@
 namespace halogrid::report {
 namespace {
 
-/// The page's keys have the same colours.
-constexpr Colour obstacle_colour{200, 200, 200};
-constexpr Colour not_finite_colour{255, 42, 109};
-
 struct Picture {
   std::string address;
   std::vector<Key> keys;
@@ -82,6 +78,7 @@ void add_field(const Run& run, std::vector<Figure>& figures) {
   std::string caption = fmt::format("The {}, north up", grid->dataset);
   if (raster.width() * raster.height() < grid->shape.cells())
     caption += fmt::format(", averaged to {} x {}", raster.width(), raster.height());
+  if (run.record().has("dx") && !grid->has_mask) caption += ", with any obstacles as 0";
   if (aspect != true_aspect) caption += ", not to scale";
   figures.push_back({caption, Markup("{}{}", plot.finish(caption), draw_scale(scale, longest)),
                      picture.keys, is_wide});

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "report/colour.hpp"
 #include "report/document.hpp"
 
 namespace halogrid::report {
@@ -17,7 +18,7 @@ mark {{ font-size: 14px; padding: .15em .6em; border-radius: 1em; vertical-align
 .good {{ background: #d7f0df; color: #14532d }}
 .pending {{ background: #fdf0c8; color: #6b4a00 }}
 .bad {{ background: #fbdcd7; color: #8c1d0f }}
-dl {{ display: grid; grid-template-columns: 6.5em 1fr; gap: .2em 1em }}
+dl {{ display: grid; grid-template-columns: minmax(6.5em, max-content) 1fr; gap: .2em 1em }}
 dt, th, summary, .keys {{ color: #566273 }}
 dd {{ margin: 0 }}
 summary {{ cursor: pointer }}
@@ -33,6 +34,7 @@ figcaption {{ font-weight: 600; margin-bottom: .3em }}
 .keys span {{ display: inline-block; margin-right: 1.2em; font-size: 13px }}
 .keys i {{ display: inline-block; width: .9em; height: .9em; margin-right: .4em;
           background: currentColor; print-color-adjust: exact }}
+.keys i.bound {{ width: 1.4em; height: .3em; background: none; border-top: 2px dashed }}
 svg {{ display: block; max-width: 100%; height: auto; font-size: 13px; fill: #566273 }}
 svg image {{ image-rendering: pixelated }}
 svg .rule {{ stroke: #e6e9ee }}
@@ -41,10 +43,11 @@ svg .line {{ stroke: currentColor; stroke-width: 2; fill: none; stroke-linejoin:
 svg .area {{ fill: currentColor }}
 svg .line.bound {{ stroke-dasharray: 6 4; stroke-width: 1.5 }}
 .bound {{ color: #1c2430 }} .band {{ color: #bcd9ec }} .fault {{ color: #d55e00 }}
-.obstacle {{ color: #c8c8c8 }} .not-finite {{ color: #ff2a6d }}
+.obstacle {{ color: {0} }} .not-finite {{ color: {1} }}
 .s0 {{ color: #0072b2 }} .s1 {{ color: #e69f00 }} .s2 {{ color: #009e73 }} .s3 {{ color: #cc79a7 }}
 .s4 {{ color: #56b4e9 }} .s5 {{ color: #d55e00 }} .s6 {{ color: #f0e442 }} .s7 {{ color: #999999 }}
-)");
+)",
+                to_hex(obstacle_colour), to_hex(not_finite_colour));
 }
 
 Markup show(const Table& table, const std::string& caption) {

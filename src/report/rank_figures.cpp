@@ -33,15 +33,18 @@ Figure draw_bars(const Run& run, const RankRates& rates, const std::string& peak
       const double value = rates.values[rank];
       if (rates.faulty[rank] != faulty || !std::isfinite(value)) continue;
       plot.bar({static_cast<double>(rank), value}, faulty ? "fault" : series_style(0),
-               fmt::format("{}: {}", run.name_of(rank), describe_rate({value, rates.unit})),
+               fmt::format("{}: {}", run.name_of(rank, rates), describe_rate({value, rates.unit})),
                faulty ? least_fault_width : 0);
     }
   }
   std::vector<Key> keys{{series_style(0), "measured"}};
-  if (std::ranges::count(rates.faulty, true) > 0) keys.push_back({"fault", "found at fault"});
+  if (std::ranges::count(rates.faulty, true) > 0) keys.push_back({"fault", "has a finding"});
   if (!rates.peaks.empty()) {
     plot.line(outline_of(rates.peaks), "bound");
     keys.push_back({"bound", peak_name});
+  } else if (!rates.medians.empty()) {
+    plot.line(outline_of(rates.medians), "bound");
+    keys.push_back({"bound", "their median"});
   }
   const std::string caption = fmt::format("By rank: {}", rates.title);
   return {caption, plot.finish(caption), keys, is_wide};

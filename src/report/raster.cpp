@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 
 namespace halogrid::report {
 namespace {

@@ -4,26 +4,24 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <sstream>
 
 #include "runtime/column_of.hpp"
+#include "runtime/lines_of.hpp"
 
 namespace halogrid::report {
 namespace {
 
 struct RateName {
-  const char* prefix;
   const char* dataset;
   const char* title;
   const char* unit;
 };
 
 constexpr auto rate_names =
-    std::to_array<RateName>({{"", "gbytes_per_second", "memory", "GB/s"},
-                             {"", "gcells_per_second", "Jacobi", "GCell/s"},
-                             {"", "gmuls_per_second", "products", "Gmul/s"},
-                             {"", "mhashes_per_second", "Poseidon", "Mhash/s"},
-                             {"link_", "link_gbytes_per_second", "links", "GB/s"}});
+    std::to_array<RateName>({{"gbytes_per_second", "memory", "GB/s"},
+                             {"gcells_per_second", "Jacobi", "GCell/s"},
+                             {"gmuls_per_second", "products", "Gmul/s"},
+                             {"mhashes_per_second", "Poseidon", "Mhash/s"}});
 
 /// A rank with no work, or a device with no known peak, has 0. Empty if all have.
 std::vector<double> only_measured(std::vector<double> values) {
@@ -70,7 +68,7 @@ std::vector<bool> Run::faulty(const std::string& prefix, std::size_t count) cons
 
 std::vector<RankRates> Run::rank_rates() const {
   std::vector<RankRates> found;
-  for (const auto& [prefix, dataset, title, unit] : rate_names) {
+  for (const auto& [dataset, title, unit] : rate_names) {
     const std::vector<double> values = only_measured(numbers(dataset));
     if (values.empty()) continue;
     std::vector<double> peaks = numbers(fmt::format("peak_{}", dataset));
@@ -79,9 +77,31 @@ std::vector<RankRates> Run::rank_rates() const {
                         [](const RankInfo& rank) { return rank.device.peak_gbytes_per_second; });
     }
     peaks.resize(values.size());
-    found.push_back({title, unit, values, only_measured(peaks), faulty(prefix, values.size())});
+    found.push_back({title, unit, values, only_measured(peaks), faulty("", values.size())});
   }
+  add_link_rates(found);
   return found;
+}
+
+void Run::add_link_rates(std::vector<RankRates>& found) const {
+  const std::vector<std::string> kinds = texts("link_kind");
+  for (const std::string& kind : std::set(kinds.rbegin(), kinds.rend(), std::greater())) {
+    const auto of_kind = [&](const char* dataset) {
+      std::vector<double> values = numbers(dataset);
+      values.resize(kinds.size());
+      for (std::size_t r = 0; r < kinds.size(); ++r) values[r] = kinds[r] == kind ? values[r] : 0;
+      return only_measured(values);
+    };
+    const std::vector<double> values = of_kind("link_gbytes_per_second");
+    if (values.empty()) continue;
+    found.push_back({.title = "links " + kind,
+                     .unit = "GB/s",
+                     .values = values,
+                     .peaks = {},
+                     .faulty = faulty("link_", values.size()),
+                     .medians = of_kind("median_link_gbytes_per_second"),
+                     .of_links = true});
+  }
 }
 
 Rate Run::rate() const {
@@ -93,7 +113,7 @@ Rate Run::rate() const {
   if (rates.empty()) return {std::nan(""), ""};
   double sum = 0;
   for (const double value : rates.front().values) sum += std::isnan(value) ? 0 : value;
-  return {sum, rates.front().unit};
+  return {sum, rates.front().unit + (rates.size() > 1 ? " of " + rates.front().title : "")};
 }
 
 double Run::size() const {
@@ -109,12 +129,16 @@ std::string Run::name_of(std::size_t rank) const {
   return fmt::format("rank {}{}", rank, rank < ranks_.size() ? " on " + ranks_[rank].host : "");
 }
 
+std::string Run::name_of(std::size_t rank, const RankRates& rates) const {
+  if (!rates.of_links) return name_of(rank);
+  return fmt::format("from {} to {}", name_of(rank), name_of((rank + 1) % rates.values.size()));
+}
+
 std::vector<std::string> planned_groups(const SavedResult& result) {
   std::vector<std::string> groups;
   std::set<std::string> others = result.groups();
   std::map<std::string, int> uses;
-  std::istringstream lines(result.config());
-  for (std::string line; std::getline(lines, line);) {
+  for (std::string line : lines_of(result.config())) {
     if (!line.starts_with('[')) continue;
     std::erase_if(line, [](char letter) { return letter == '[' || letter == ']'; });
     others.erase(groups.emplace_back(group_name(line, ++uses[line])));

@@ -17,6 +17,10 @@ struct RankRates {
   std::vector<double> peaks;
   /// Whether something was found wrong with the rank, or with its link.
   std::vector<bool> faulty;
+  /// Like the peaks: those that `check` has judged by.
+  std::vector<double> medians = {};
+  /// Whether a value is that of the link to the next rank.
+  bool of_links = false;
 };
 
 struct Rate {
@@ -53,8 +57,11 @@ class Run {
   [[nodiscard]] double size() const;
   /// "rank 3 on node7"
   [[nodiscard]] std::string name_of(std::size_t rank) const;
+  /// The same, or both ends of its link.
+  [[nodiscard]] std::string name_of(std::size_t rank, const RankRates& rates) const;
 
  private:
+  void add_link_rates(std::vector<RankRates>& found) const;
   [[nodiscard]] std::vector<bool> faulty(const std::string& prefix, std::size_t count) const;
 
   const SavedResult* result_;

@@ -1,11 +1,11 @@
 #include "report/tables.hpp"
 
 #include <cmath>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include "runtime/column_of.hpp"
+#include "runtime/lines_of.hpp"
 
 namespace halogrid::report {
 namespace {
@@ -25,13 +25,6 @@ void add_column(Table& table, const Series& series) {
 }
 
 }  // namespace
-
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
 
 std::vector<Table> job_details(const SavedResult& result) {
   Table ranks{"Ranks", column_of(rank_columns({}, 0), &Attribute::name), {}};

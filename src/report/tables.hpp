@@ -10,8 +10,6 @@
 
 namespace halogrid::report {
 
-std::vector<std::string> lines_of(const std::string& text);
-
 /// Its ranks and its config.
 std::vector<Table> job_details(const SavedResult& result);
 

@@ -1,4 +1,4 @@
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 #include "report/figures.hpp"
 #include "report/plot.hpp"
 

@@ -33,6 +33,7 @@ MpiSession::MpiSession() {
   check_system(setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0), "setenv");
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+  if (provided < MPI_THREAD_FUNNELED) throw RunError("this MPI was built without threads");
 }
 
 MpiSession::~MpiSession() { MPI_Finalize(); }

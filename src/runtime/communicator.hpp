@@ -41,6 +41,9 @@ class Communicator {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  /// In a ring.
+  [[nodiscard]] int next() const { return (rank_ + 1) % size_; }
+  [[nodiscard]] int previous() const { return (rank_ + size_ - 1) % size_; }
 
   /// The ranks that share this rank's memory, in the same order.
   [[nodiscard]] Communicator node() const;
@@ -75,6 +78,11 @@ class Communicator {
     return arrived;
   }
 
+  template <class T>
+  [[nodiscard]] std::vector<T> all_to_all(const std::vector<T>& values, const Counts& sent) const {
+    return all_to_all(values, sent, counts_to_receive(sent));
+  }
+
   /// What each rank will send here, if this one sends `sent`.
   [[nodiscard]] Counts counts_to_receive(const Counts& sent) const;
 
@@ -85,7 +93,7 @@ class Communicator {
     for (int rank = 0; rank < size_; ++rank)
       repeated.insert(repeated.end(), values.begin(), values.end());
     const Counts sent(static_cast<std::size_t>(size_), values.size());
-    return all_to_all(repeated, sent, counts_to_receive(sent));
+    return all_to_all(repeated, sent);
   }
 
   /// The same on the root, and nothing on the others.
@@ -93,7 +101,7 @@ class Communicator {
   [[nodiscard]] std::vector<T> concatenate_on_root(const std::vector<T>& values) const {
     Counts sent(static_cast<std::size_t>(size_));
     sent.front() = values.size();
-    return all_to_all(values, sent, counts_to_receive(sent));
+    return all_to_all(values, sent);
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/system_call.hpp"
@@ -42,10 +43,16 @@ bool Descriptor::write(Index offset, std::span<const std::byte> bytes) const {
 
 bool Descriptor::sync() const { return fsync(number_) == 0; }
 
+Index Descriptor::size() const {
+  struct stat status{};
+  check_system(fstat(number_, &status), "fstat");
+  return status.st_size;
+}
+
 std::optional<std::string> why_it_cannot_grow(const std::filesystem::path& path) {
   const Descriptor file(path, O_WRONLY);
   const std::vector<std::byte> zeros(std::size_t{64} << 10U);
-  if (file && file.write(lseek(file.get(), 0, SEEK_END), zeros) && file.sync()) return std::nullopt;
+  if (file && file.write(file.size(), zeros) && file.sync()) return std::nullopt;
   return errno_text();
 }
 

@@ -37,6 +37,8 @@ class Descriptor {
   }
   [[nodiscard]] bool write(Index offset, std::span<const std::byte> bytes) const;
   [[nodiscard]] bool sync() const;
+  /// Throws a RunError instead.
+  [[nodiscard]] Index size() const;
 
  private:
   int number_ = -1;

@@ -125,6 +125,12 @@ double parse_real(std::string_view text) {
   throw InputError("'{}' is not a finite number such as 0.9 or 1e-8", text);
 }
 
+double parse_positive(std::string_view text) {
+  const double value = parse_real(text);
+  if (value > 0) return value;
+  throw InputError("{} is not above 0", text);
+}
+
 std::string format_bytes(Index bytes) {
   auto value = static_cast<double>(bytes);
   for (const char* unit : {"B", "KiB", "MiB", "GiB", "TiB"}) {

@@ -21,6 +21,7 @@ Seconds parse_duration(std::string_view text);
 
 /// A finite number.
 double parse_real(std::string_view text);
+double parse_positive(std::string_view text);
 
 std::string format_bytes(Index bytes);
 std::string format_duration(double seconds);

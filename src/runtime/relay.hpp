@@ -16,8 +16,6 @@ class Relay {
   void close();
 
  private:
-  [[nodiscard]] int previous() const { return (world_.rank() + world_.size() - 1) % world_.size(); }
-
   const Communicator& world_;
   bool told_next_ = false;
   MPI_Request telling_ = MPI_REQUEST_NULL;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
+#include "problem/load_field.hpp"
 #include "problem/material.hpp"
 #include "problem/piece_reader.hpp"
 #include "problem/saved_iterate.hpp"

@@ -11,9 +11,6 @@
 
 namespace halogrid {
 
-/// The power of two that brings a size near 1.
-inline double scale_for(double size) { return std::ldexp(1.0, -std::ilogb(size)); }
-
 /// Powers of two that bring a system's numbers near 1.
 struct Scales {
   Scales() = default;

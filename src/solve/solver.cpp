@@ -241,6 +241,7 @@ SolvePlan::SolvePlan(const Executor& executor, const System& system, const Solve
   survey = survey_system(executor.world, system);
   agree(executor.world, [&] { scales = Scales(system, survey); });
 
+  // Not the tasks for row weights, which few systems need.
   warm_up_cycles(executor.device);
   Runner<KrylovTasks>::warm_up(executor.device);
   Runner<RegionTasks>::warm_up(executor.device);

@@ -10,13 +10,12 @@ namespace halogrid {
 /// When Jacobi checks its residual.
 struct CheckSchedule {
   static constexpr Index default_every = 100;
-  static constexpr Index longest_history = 10'000'000;
 
   Index every = default_every;
   /// The last sweep, which is always checked.
   std::optional<Index> last;
   /// Whenever there would be more checks after the first, their distance doubles.
-  Index most = longest_history;
+  Index most = History::most_checks;
 
   [[nodiscard]] Index distance_at(Index iteration) const;
   [[nodiscard]] bool has(Index iteration) const;

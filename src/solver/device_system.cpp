@@ -192,10 +192,7 @@ void DeviceSystem<T>::load_boundaries(const Subgrid& grid, const System& system,
     // A row beyond the grid matters to the residual only where it touches the rank's own rows.
     if (has_remainders<T> && grid.global_rows().contains(side.cells.rows.begin)) {
       boundary.exact = Buffer<double>(executor_.device, std::ssize(exact));
-      executor_.device.copy({.to = boundary.exact.data(),
-                             .from = exact.data(),
-                             .bytes = std::ssize(exact) * size_of<double>},
-                            Stream::main);
+      queue_copy(executor_.device, boundary.exact.data(), exact.data(), std::ssize(exact));
       executor_.device.synchronize(Stream::main);
     }
     exact_values[term] = boundaries_.emplace_back(std::move(boundary)).exact.data();

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "grid/capacity.hpp"
+#include "problem/load_field.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace halogrid {

@@ -106,7 +106,7 @@ Structure find_structure(const System& system, const Survey& survey, double omeg
   }
   structure.omega = omega;
   if (const double size = typical_residual(survey); std::isnormal(size)) {
-    structure.residual_scale = std::ldexp(1.0, -std::ilogb(size));
+    structure.residual_scale = scale_for(size);
   }
   structure.zero_start = survey.all[Term::start].largest_magnitude() == 0;
   return structure;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "device/placement.hpp"
+#include "device/rank_info.hpp"
 #include "telemetry/recording.hpp"
 
 namespace halogrid {

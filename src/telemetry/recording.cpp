@@ -16,7 +16,11 @@ void Trace::add(const Sample& sample) {
   if (added_ == 0) summary_.start_celsius = sample.celsius;
   summary_.seconds = sample.seconds;
   summary_.peak_celsius = std::fmax(summary_.peak_celsius, sample.celsius);
-  summary_.throttle_reasons = joined(summary_.throttle_reasons, sample.throttle_reasons);
+  std::int64_t reasons = sample.throttle_reasons;
+  const bool is_slowed = reasons > 0 && (reasons & hardware_slowdown_bit) != 0;
+  if (is_slowed && !was_slowed_) reasons -= hardware_slowdown_bit;
+  was_slowed_ = is_slowed;
+  summary_.throttle_reasons = joined(summary_.throttle_reasons, reasons);
   integrate(sample);
   keep(sample);
 }

@@ -17,7 +17,7 @@ struct TraceSummary {
   double counter_joules = no_reading;
   double start_celsius = no_reading;
   double peak_celsius = no_reading;
-  /// All that were seen.
+  /// All that were seen, but a hardware slowdown only if twice in a row.
   std::int64_t throttle_reasons = -1;
 
   /// The sensors lag, and move only about ten times a second.
@@ -46,6 +46,7 @@ class Trace {
   /// The last sample with a reading of power, and the joules until then.
   Sample powered_;
   double powered_joules_ = 0;
+  bool was_slowed_ = false;
   std::vector<Sample> samples_;
   Index added_ = 0;
   Index stride_ = 1;

@@ -102,7 +102,7 @@ std::string describe_throttling(std::int64_t reasons) {
       {{power_limit_bit, "the power limit"},
        {0x60, "heat"},
        {0x80, "the power brake"},
-       {0x8, "a hardware slowdown"}}};
+       {hardware_slowdown_bit, "a hardware slowdown"}}};
   std::vector<const char*> found;
   for (const auto& [bits, cause] : causes) {
     if (reasons > 0 && (reasons & bits) != 0) found.push_back(cause);

@@ -47,6 +47,9 @@ class NoSensors : public std::runtime_error {
 std::unique_ptr<Sensors> open_nvml(const std::string& pci_id,
                                    const char* library = "libnvidia-ml.so.1");
 
+/// NVML may also set this for a moment when the clocks change.
+inline constexpr std::int64_t hardware_slowdown_bit = 0x8;
+
 /// The reasons for which a busy GPU has run below its clock, in words. Empty if there are none.
 std::string describe_throttling(std::int64_t reasons);
 

@@ -36,10 +36,7 @@ Axpby<T>::Axpby(const Executor& executor, const AxpbySettings& settings)
         {scalar(settings.alpha, Sequence::alpha, r), scalar(settings.beta, Sequence::beta, r)});
   }
   device_scalars_ = Buffer<Scalars<T>>(executor.device, settings.repetitions);
-  executor.device.copy({.to = device_scalars_.data(),
-                        .from = scalars_.data(),
-                        .bytes = settings.repetitions * size_of<Scalars<T>>},
-                       Stream::main);
+  queue_copy(executor.device, device_scalars_.data(), scalars_.data(), settings.repetitions);
   // One pass to load the kernel and warm the device, before the vectors get their values.
   kernels_->apply(vectors_, {device_scalars_.data(), 1}, checksum_);
   kernels_->fill(vectors_);
@@ -99,16 +96,13 @@ AxpbyResult Axpby<T>::verify() {
   const Buffer<Findings> counts(device, 1);
   kernels_->check(vectors_, device_scalars_.data(), std::ssize(scalars_), counts.data());
   Findings found;
-  device.copy({.to = &found, .from = counts.data(), .bytes = size_of<Findings>}, Stream::main);
+  queue_copy(device, &found, counts.data(), 1);
   device.synchronize(Stream::main);
   // The bits of a NaN are not to be relied on.
   const bool overflowed = found.not_finite > 0;
-  return {{.repetitions = load_.repetitions() * std::ssize(scalars_),
-           .seconds = load_.seconds(),
-           .wrong_values = static_cast<Index>(found.wrong),
-           .wrong_rounds =
-               overflowed ? 0 : load_.wrong_rounds(static_cast<std::uint32_t>(found.checksum)),
-           .cut_short = load_.cut_short()},
+  const auto expected =
+      overflowed ? std::nullopt : std::optional(static_cast<std::uint32_t>(found.checksum));
+  return {load_.result(static_cast<Index>(found.wrong), expected, std::ssize(scalars_)),
           overflowed};
 }
 

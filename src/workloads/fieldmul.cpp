@@ -66,12 +66,8 @@ void Fieldmul<Prime>::run(const LoadLength& length, const LoadObserver& observe)
 
 template <class Prime>
 LoadResult Fieldmul<Prime>::verify() {
-  return {.repetitions = load_.repetitions(),
-          .seconds = load_.seconds(),
-          .wrong_values = static_cast<Index>(sum_of(fieldmul::CountWrong<Prime>{vectors_})),
-          .wrong_rounds =
-              load_.wrong_rounds(static_cast<Word>(sum_of(fieldmul::SumProducts{vectors_}))),
-          .cut_short = load_.cut_short()};
+  const auto wrong = static_cast<Index>(sum_of(fieldmul::CountWrong<Prime>{vectors_}));
+  return load_.result(wrong, static_cast<Word>(sum_of(fieldmul::SumProducts{vectors_})));
 }
 
 template <class Prime>

@@ -12,8 +12,10 @@ void Load::run(const LoadLength& length, Index round_repetitions, const LoadObse
     if (prepare) prepare();
     const Stopwatch round;
     queue(count);
-    const Watchdog::Guard guard(watchdog_, "the device");
-    ++rounds_[{count, static_cast<std::uint32_t>(checksum_.take())}];
+    {
+      const Watchdog::Guard guard(watchdog_, "the device");
+      ++rounds_[{count, static_cast<std::uint32_t>(checksum_.take())}];
+    }
     seconds_ += round.seconds();
     repetitions_ += count;
     more = length.duration ? whole.seconds() < length.duration->count()
@@ -22,13 +24,19 @@ void Load::run(const LoadLength& length, Index round_repetitions, const LoadObse
   }
 }
 
-Index Load::wrong_rounds(std::uint32_t expected) const {
-  Index wrong = 0;
+LoadResult Load::result(Index wrong_values, std::optional<std::uint32_t> expected,
+                        Index weight) const {
+  Index wrong_rounds = 0;
   for (const auto& [outcome, count] : rounds_) {
     const auto& [repetitions, checksum] = outcome;
-    if (checksum != static_cast<std::uint32_t>(repetitions) * expected) wrong += count;
+    if (expected && checksum != static_cast<std::uint32_t>(repetitions) * *expected)
+      wrong_rounds += count;
   }
-  return wrong;
+  return {.repetitions = repetitions_ * weight,
+          .seconds = seconds_,
+          .wrong_values = wrong_values,
+          .wrong_rounds = wrong_rounds,
+          .cut_short = cut_short_};
 }
 
 }  // namespace halogrid

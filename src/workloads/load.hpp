@@ -24,6 +24,17 @@ struct LoadLength {
 /// Is told the repetitions made so far. Its answer is for its own rank alone.
 using LoadObserver = std::function<Next(Index)>;
 
+/// What a rank has done, and what was wrong with it.
+struct LoadResult {
+  Index repetitions = 0;
+  double seconds = 0;
+  /// Among the results that are left.
+  Index wrong_values = 0;
+  Index wrong_rounds = 0;
+  /// Whether the observer has stopped it.
+  bool cut_short = false;
+};
+
 /// Work that a rank repeats at its own pace, in rounds. Every repetition adds its results to a
 /// checksum, so that an error shows even if a later repetition overwrites it.
 class Load {
@@ -35,13 +46,10 @@ class Load {
   void run(const LoadLength& length, Index round_repetitions, const LoadObserver& observe,
            const std::function<void(Index)>& queue, const std::function<void()>& prepare = {});
 
-  [[nodiscard]] Index repetitions() const { return repetitions_; }
-  [[nodiscard]] double seconds() const { return seconds_; }
-
-  [[nodiscard]] bool cut_short() const { return cut_short_; }
-
-  /// Given what each repetition should add to the checksum.
-  [[nodiscard]] Index wrong_rounds(std::uint32_t expected) const;
+  /// `expected` is what each repetition should add to the checksum, if that is known. In the
+  /// result, each counts as `weight` repetitions.
+  [[nodiscard]] LoadResult result(Index wrong_values, std::optional<std::uint32_t> expected,
+                                  Index weight = 1) const;
 
  private:
   Watchdog& watchdog_;
@@ -51,17 +59,6 @@ class Load {
   bool cut_short_ = false;
   /// The number of rounds with each length and checksum.
   std::map<std::pair<Index, std::uint32_t>, Index> rounds_;
-};
-
-/// What a rank has done, and what was wrong with it.
-struct LoadResult {
-  Index repetitions = 0;
-  double seconds = 0;
-  /// Among the results that are left.
-  Index wrong_values = 0;
-  Index wrong_rounds = 0;
-  /// Whether the observer has stopped it.
-  bool cut_short = false;
 };
 
 }  // namespace halogrid

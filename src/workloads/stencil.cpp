@@ -1,7 +1,7 @@
 #include "workloads/stencil.hpp"
 
 #include "grid/capacity.hpp"
-#include "problem/saved_iterate.hpp"
+#include "problem/load_field.hpp"
 #include "runtime/stopwatch.hpp"
 #include "sweep/cpu_kernel.hpp"
 
@@ -25,7 +25,8 @@ StencilPlan::StencilPlan(const Executor& executor, const GridShape& shape, Index
   require_memory(executor, Sweeper<Value>::bytes(grid), describe(shape));
 }
 
-Stencil::Stencil(const Executor& executor, const StencilPlan& plan, const StencilStart& start)
+IntegerStencil::IntegerStencil(const Executor& executor, const StencilPlan& plan,
+                               const StencilStart& start)
     : executor_(executor),
       plan_(plan),
       sweeper_(executor, plan.grid, *plan.kernel, {}, Rim::fixed),
@@ -36,7 +37,7 @@ Stencil::Stencil(const Executor& executor, const StencilPlan& plan, const Stenci
   executor.synchronize();
 }
 
-double Stencil::run(const std::function<Next(Index)>& observe) {
+double IntegerStencil::run(const std::function<Next(Index)>& observe) {
   const int chunk = passes_per_chunk(executor_, plan_.grid.shape);
   executor_.world.barrier();
   const Stopwatch stopwatch;

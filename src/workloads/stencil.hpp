@@ -27,10 +27,10 @@ struct StencilStart {
 };
 
 /// Applies `StencilRule` to the inner cells of a grid.
-class Stencil {
+class IntegerStencil {
  public:
   /// Collective. The plan must outlive it.
-  Stencil(const Executor& executor, const StencilPlan& plan, const StencilStart& start);
+  IntegerStencil(const Executor& executor, const StencilPlan& plan, const StencilStart& start);
 
   /// Collective. Returns the slowest rank's seconds. All ranks' observers must give the same
   /// answer. If they interrupt it, another call goes on from there.

@@ -103,6 +103,7 @@ def test_names_a_gpu_that_another_job_uses(gpu):
 def test_stops_without_a_verdict_and_starts_over(cpu):
     stopped = cpu.result("check --duration 1h --time-limit 3s", code=4)["check"]
     assert (stopped["status"], stopped["finished"]) == ("stopped", False)
+    assert "verdict" not in stopped
     assert np.isnan(stopped["mhashes_per_second"]).all()
     cpu.run("--resume result.h5 check --duration 0.1s")
     assert read(cpu.folder / "result.h5")["check"]["status"] == "ok"

@@ -34,7 +34,7 @@ def test_sigkill_at_any_moment_leaves_a_whole_file_or_none(cpu):
             wait_until(lambda known=known: set(cpu.files()) - known)
             time.sleep(rng.uniform(0, 0.05 if trial % 3 == 0 else 0.4))
         # A claim and two drafts at most, however many were killed before.
-        assert len(set(cpu.files()) - {"run.h5"}) <= 3
+        assert len(set(cpu.files()) - {"run.h5", "run.xdmf"}) <= 3
         drafts_left += any(cpu.folder.glob("*.partial"))
         assert output.exists() or not earlier
         if not output.exists() or output.read_bytes() == earlier:
@@ -48,7 +48,7 @@ def test_sigkill_at_any_moment_leaves_a_whole_file_or_none(cpu):
     assert drafts_left > 0
     assert new_files > 0
     cpu.run("jacobi --nx 2 -o run.h5 --overwrite")
-    assert cpu.files() == ["run.h5"]
+    assert cpu.files() == ["run.h5", "run.xdmf"]
 
 
 def test_leftovers_from_another_host_go_once_they_are_silent(cpu):
@@ -58,7 +58,7 @@ def test_leftovers_from_another_host_go_once_they_are_silent(cpu):
         os.utime(claim, (time.time() - age,) * 2)
         (cpu.folder / f".halogrid-{tag}-1.partial").touch()
     cpu.run("jacobi --nx 2 -o run.h5")
-    assert cpu.files() == [".halogrid-new-1.partial", ".halogrid-new.claim", "run.h5"]
+    assert cpu.files() == [".halogrid-new-1.partial", ".halogrid-new.claim", "run.h5", "run.xdmf"]
 
 
 @pytest.fixture(
@@ -108,7 +108,7 @@ def test_a_rank_that_fails_alone_is_named(backend):
     assert "error: rank 2 on" in message
     assert "cut short" in message
     assert read(backend.folder / "run.h5").keys() >= {"stencil", "axpby"}
-    assert backend.files() == ["in.h5", "run.h5"]
+    assert backend.files() == ["in.h5", "run.h5", "run.xdmf"]
 
 
 def test_ranks_may_wait_longer_than_the_timeout_for_one_that_works(cpu):
@@ -166,7 +166,7 @@ def test_a_disk_that_fills_up_costs_only_the_last_save(small_disk, spare):
         checkpoint = (small_disk.folder / "run.h5").read_bytes()
         job.send_signal(signal.SIGUSR1)
         assert "No space left on device" in job.finish(1)
-    assert small_disk.files() == ["ballast", "run.h5"]
+    assert small_disk.files() == ["ballast", "run.h5", "run.xdmf"]
     assert (small_disk.folder / "run.h5").read_bytes() == checkpoint
 
 
@@ -175,7 +175,7 @@ def test_a_limit_on_file_sizes_is_an_error(tmp_path):
     done = limited.run("stencil --nx 9 jacobi --nx 2100 --sweeps 1 -o run.h5", ranks=2, code=1)
     assert "File too large" in done.stderr
     assert "stencil" in read(tmp_path / "run.h5")
-    assert limited.files() == ["run.h5"]
+    assert limited.files() == ["run.h5", "run.xdmf"]
 
 
 @pytest.mark.large

@@ -10,13 +10,12 @@ import material_oracle
 import numpy as np
 import oracle
 import pytest
+from hard_problems import CLOSED, FLOW
 from harness import ROOT, load, save
 from material_oracle import EDGES, random_material, random_sides
 from numpy.testing import assert_allclose, assert_array_equal
 
 SHAPE = (11, 17)
-CLOSED = dict.fromkeys(EDGES, ("neumann", 0))
-WEST_TO_EAST = CLOSED | {"west": ("dirichlet", 1), "east": ("dirichlet", 0)}
 
 
 def run(runner, material, sides, options, **how):
@@ -112,7 +111,7 @@ def test_the_converged_flow_is_that_of_a_direct_solve_and_balances(halogrid, ran
 def test_layers_in_series_at_any_scale(cpu, scale):
     layers = np.array([1, 4, 0.5, 2, 8]) * scale
     material = {"conductivity": np.tile(layers, (3, 1)), "dx": 2, "dy": 5}
-    result = run(cpu, material, WEST_TO_EAST, "--tolerance 1e-12")
+    result = run(cpu, material, FLOW, "--tolerance 1e-12")
     flow = 3 * 5 / np.sum(2 / layers)
     expected = dict(west=flow, east=-flow, south=0, north=0)
     assert inflows_of(result) == pytest.approx(expected, rel=1e-9, abs=0)
@@ -135,7 +134,7 @@ def test_what_an_obstacle_holds_does_not_matter(cpu):
         "active": active,
     }
     material["conductivity"][7, 4] = -9999
-    sides = WEST_TO_EAST | {"west": ("neumann", 0.5)}
+    sides = FLOW | {"west": ("neumann", 0.5)}
     result = run(cpu, material, sides, "--sweeps 3 --omega 0.5 --save-fluxes", ranks=3)
     assert_sweeps_match(result, material, sides)
     assert result["active"].dtype == bool
@@ -146,7 +145,7 @@ def test_a_cell_with_no_open_face_is_active_and_zero(cpu):
     k = np.ones(SHAPE)
     k[4:7, 4:7] = 0
     k[5, 5] = 1
-    result = run(cpu, {"conductivity": k, "x0": 7}, WEST_TO_EAST, "--sweeps 1 --omega 0.5")
+    result = run(cpu, {"conductivity": k, "x0": 7}, FLOW, "--sweeps 1 --omega 0.5")
     assert (result["active"][5, 5], result["solution"][5, 5]) == (True, 0)
 
 
@@ -172,7 +171,7 @@ def test_options_win_over_attributes_and_sides_sets_the_rest(cpu):
 
 
 def test_the_summary_and_the_units(cpu):
-    stated = material_oracle.write(cpu.folder / "in.h5", {"conductivity": 2}, WEST_TO_EAST)
+    stated = material_oracle.write(cpu.folder / "in.h5", {"conductivity": 2}, FLOW)
     job = f"jacobi --input in.h5 --nx 4 --ny 3 --tolerance 1e-12 {stated}"
     printed = cpu.run(job, "--save-fluxes -o full.h5").stdout
     assert "inflow: west 1.5, east -1.5, south 0, north 0\n" in printed
@@ -224,7 +223,9 @@ def test_the_command_line_displaces_conditions(cpu, options, conditions):
 
 def test_the_recipe_in_the_manual(cpu, monkeypatch):
     section = (ROOT / "docs/problems.md").read_text().split("## Materials")[1]
-    recipe, command = re.search(r"```python\n(.*?)```\s+halogrid (.*?)\n\n", section, re.S).groups()
+    recipe, command = re.search(
+        r"```python\n(.*?)```\s+```sh\nhalogrid (.*?)\n```", section, re.S
+    ).groups()
     monkeypatch.chdir(cpu.folder)
     exec(recipe, {})
     cpu.run(command.replace("\\\n", ""))

@@ -132,9 +132,9 @@ def test_text_from_files_stays_text(cpu, show):
     with h5py.File(path, "r+") as file:
         file.attrs["command_line"] = file["axpby"].attrs["status"] = text
         file["axpby"].attrs[text] = file["axpby/gbytes_per_second"].attrs["units"] = text
-        file["ranks"]["host"] = file["ranks"]["gpu_name"] = np.array(
-            [text] * 2, h5py.string_dtype()
-        )
+        table = file["ranks"][:]
+        table["host"] = table["gpu_name"] = text
+        file["ranks"][:] = table
 
     page = show(path)
     assert page.title == "halogrid report on <i>&lt;.h5"

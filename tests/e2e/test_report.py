@@ -6,9 +6,10 @@ import shutil
 import subprocess
 
 import h5py
+import numpy as np
 import pytest
-from described import describe_cluster, describe_timing
-from harness import ROOT, environment, read
+from described import describe_cluster, describe_ranks, describe_timing, put
+from harness import ROOT, environment, read, save
 
 SMALL = "jacobi --nx 30 --ny 20 --sweeps 10"
 
@@ -73,7 +74,7 @@ def test_names_the_slowest_of_many_ranks_in_a_few_lines(cpu):
     describe_cluster(cpu.folder / "run.h5", 512, slow_rank=301)
     text = cpu.run("report run.h5").stdout
     assert "512 ranks on 64 hosts" in text
-    assert "(90% of peak); slowest 1,500 GB/s (50% of peak), rank 301 on node037" in text
+    assert "(90% of peak); slowest 1500.0 GB/s (50% of peak), rank 301 on node037" in text
     assert len(text.splitlines()) < 20
 
 
@@ -95,12 +96,46 @@ def test_gives_strong_and_weak_scaling(cpu):
     assert scaling("Weak scaling from 40 x 40") == [("1", "1.00", "100%"), ("4", "3.60", "90%")]
 
 
-def test_unlike_runs_are_compared_but_make_no_scaling(cpu):
-    cpu.run(SMALL, "--precision f32 -o a.h5")
-    cpu.run(SMALL, "-o b.h5", ranks=2)
+@pytest.mark.parametrize(
+    ("other", "named"),
+    [
+        ("--input a/in.h5 --precision f32", "f32"),
+        ("--input a/in.h5 --check-every 1", "check-every = 1"),
+        ("--input b/in.h5", "problem "),
+    ],
+)
+def test_unlike_runs_are_compared_but_make_no_scaling(cpu, other, named):
+    for folder, conductivity in [("a", 1.0), ("b", 2.0)]:
+        (cpu.folder / folder).mkdir()
+        save(cpu.folder / folder / "in.h5", dict(conductivity=conductivity, source=1.0))
+    cpu.run(SMALL, "--sides dirichlet:0 --input a/in.h5 -o a.h5")
+    cpu.run(SMALL, "--sides dirichlet:0", other, "-o b.h5", ranks=2)
+    comparison = cpu.run("report a.h5 b.h5").stdout.partition("a.h5: complete")[0]
+    assert named in comparison
+    assert "efficiency" not in comparison
+
+
+def test_a_resumed_run_makes_no_scaling(cpu):
+    cpu.run(SMALL, "-o a.h5")
+    cpu.run("--resume a.h5 jacobi --sweeps 11 -o b.h5", ranks=2)
     text = cpu.run("report a.h5 b.h5").stdout
-    assert "jacobi, compared" in text
+    assert text.count("with those of earlier jobs") == 1
     assert "efficiency" not in text
+
+
+def test_gives_links_within_and_between_nodes_apart(cpu):
+    cpu.run("check --duration 0.1s -o run.h5")
+    with h5py.File(cpu.folder / "run.h5", "r+") as file:
+        describe_ranks(file, 16)
+        between = np.arange(16) % 8 == 7
+        kinds = np.where(between, "between nodes", "within a node")
+        put(file["check"], "link_kind", kinds.astype(h5py.string_dtype()))
+        rates = np.where(between, 23.0, 150.0) - (np.arange(16) == 2) * 70
+        put(file["check"], "link_gbytes_per_second", rates)
+    text = cpu.run("report run.h5 --html run.html").stdout
+    assert re.search(r"links within a node .* 80.0 GB/s, from rank 2 on node000 to rank 3", text)
+    assert re.search(r"links between nodes +median 23.0 GB/s", text)
+    assert re.search(r"not judged +the speed of 1 rank", text)
 
 
 def test_under_a_launcher_it_speaks_once(cpu):

@@ -67,9 +67,9 @@ def test_json_is_one_object_that_matches_the_file(cpu):
 def test_default_names_never_collide(cpu):
     for _ in range(2):
         cpu.run("jacobi --nx 2", env={"SLURM_JOB_ID": "4711"})
-    names = [path.name for path in cpu.folder.iterdir()]
+    names = [path.name for path in cpu.folder.glob("*.h5")]
     assert len(names) == 2
-    assert all(name.startswith("halogrid-4711-") and name.endswith(".h5") for name in names)
+    assert all(name.startswith("halogrid-4711-") for name in names)
 
 
 def test_awkward_paths(cpu):

@@ -25,7 +25,7 @@ def test_the_time_limit_saves_a_true_state(halogrid):
     system, _ = oracle.builtin("poisson", (203, 301))
     norm = oracle.norm(oracle.residual(system, group["solution"]))
     assert group["history"]["residual_norm"][-1] == pytest.approx(norm, abs=1e-6)
-    assert halogrid.files() == ["run.h5"]
+    assert halogrid.files() == ["run.h5", "run.xdmf"]
 
 
 def test_the_end_of_the_allocation_counts_unless_it_is_past(cpu):
@@ -58,7 +58,7 @@ def test_signals_without_a_launcher(cpu, number):
         os.killpg(job.pid, number)
         job.finish(4)
     assert read(cpu.folder / "run.h5")["jacobi"]["status"] == "stopped"
-    assert cpu.files() == ["run.h5"]
+    assert cpu.files() == ["run.h5", "run.xdmf"]
     assert "GCell/s" in progress
     assert progress.endswith(" left\n")
     assert "\033" not in progress
@@ -71,7 +71,7 @@ def test_when_mpirun_leaves_no_time_a_checkpoint_survives(cpu):
         job.communicate(timeout=60)
     sweeps = read(cpu.folder / "run.h5")["jacobi"]["iterations"] + 1
     cpu.run(f"--resume run.h5 jacobi --sweeps {sweeps}")
-    assert cpu.files() == ["run.h5"]
+    assert cpu.files() == ["run.h5", "run.xdmf"]
 
 
 @pytest.mark.parametrize(

@@ -81,3 +81,9 @@ def test_leaves_a_users_own_file_alone(cpu):
     assert "left alone" in cpu.run("solve --nx 4 -o run.h5").stderr
     cpu.run("axpby --size 8 -o run.h5 --overwrite")
     assert own.read_bytes() == before
+
+
+def test_leaves_that_of_another_result_alone(cpu):
+    cpu.run("solve --nx 4 -o run.h5")
+    cpu.run("axpby --size 8 -o run")
+    assert cpu.files() == ["run", "run.h5", "run.xdmf"]

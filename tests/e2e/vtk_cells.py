@@ -3,7 +3,7 @@
 import json
 import sys
 
-from vtkmodules.vtkCommonDataModel import vtkMultiBlockDataSet
+from vtkmodules.vtkFiltersCore import vtkThreshold
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 
@@ -16,8 +16,13 @@ def describe(grid):
 
 reader = vtkXdmfReader()
 reader.SetFileName(sys.argv[1])
-reader.Update()
-whole = reader.GetOutputDataObject(0)
-several = isinstance(whole, vtkMultiBlockDataSet)
-grids = map(whole.GetBlock, range(whole.GetNumberOfBlocks())) if several else [whole]
+# Filters lose the cells of some grids that the reader alone gives rightly. This one keeps all.
+whole = vtkThreshold()
+whole.SetInputConnection(reader.GetOutputPort())
+whole.SetInputArrayToProcess(
+    0, 0, 0, "vtkDataObject::FIELD_ASSOCIATION_CELLS", "vtkDataSetAttributes::SCALARS"
+)
+whole.Update()
+blocks = whole.GetOutputDataObject(0)
+grids = map(blocks.GetBlock, range(blocks.GetNumberOfBlocks()))
 print(json.dumps([describe(grid) for grid in grids]))

@@ -131,6 +131,13 @@ TEST(Verdict, JudgesLinksWithinAndBetweenNodesApart) {
                   "rank 0 on node0 (PCI 0000:10:00.0): 12.0 GB/s, 50% of the median of its like"));
 }
 
+TEST(Verdict, ABadNodeAmongThreeDoesNotExcuseItsTwoLinks) {
+  Cluster cluster(3, 1);
+  cluster.figures[0].link.rate = cluster.figures[1].link.rate = 6;
+  EXPECT_THAT(cluster.verdict().findings,
+              ElementsAre(HasSubstr("to rank 1 on node1"), HasSubstr("from rank 1 on node1")));
+}
+
 TEST(Verdict, LeavesOutWhatWasNotMeasured) {
   Cluster cluster(1, 4);
   for (RankFigures& rank : cluster.figures) rank.loads[2] = rank.link = {};

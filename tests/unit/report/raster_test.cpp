@@ -6,12 +6,14 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "problem/block_arrays.hpp"
+#include "grid/block_arrays.hpp"
 
 namespace halogrid::report {
 namespace {
 
-double value_at(Index row, Index column) { return static_cast<double>((row * 7 + column * 3) % 11); }
+double value_at(Index row, Index column) {
+  return static_cast<double>((row * 7 + column * 3) % 11);
+}
 bool is_active(Index row, Index column) { return (row + column) % 3 != 0; }
 
 void add(Raster& raster, const Block& block) {
@@ -25,7 +27,9 @@ void add(Raster& raster, const Block& block) {
 }
 
 RC_GTEST_PROP(Raster, APixelIsTheMeanOfItsActiveCellsHoweverTheyArrive, (bool is_tall)) {
-  const auto below = [](Index end) { return *rc::gen::resize(100, rc::gen::inRange<Index>(1, end)); };
+  const auto below = [](Index end) {
+    return *rc::gen::resize(100, rc::gen::inRange<Index>(1, end));
+  };
   GridShape shape{.nx = 1 + below(2600), .ny = 2};
   if (is_tall) std::swap(shape.nx, shape.ny);
   const Index row_cut = below(shape.ny);

@@ -51,5 +51,13 @@ TEST(Trace, ThinsALongSeriesButLosesNoEnergyOrThrottling) {
   EXPECT_EQ(samples.back().seconds, last);
 }
 
+TEST(Trace, AHardwareSlowdownCountsOnlyIfItLasts) {
+  Trace trace;
+  for (const std::int64_t reasons : {0x8, 0, 0x28}) trace.add({.throttle_reasons = reasons});
+  EXPECT_EQ(trace.summary().throttle_reasons, 0x20);
+  trace.add({.throttle_reasons = 0x8});
+  EXPECT_EQ(trace.summary().throttle_reasons, 0x28);
+}
+
 }  // namespace
 }  // namespace halogrid

@@ -1,14 +1,17 @@
-#include "solver_report.hpp"
+#include "solver_common.hpp"
 
 #include "problem_options.hpp"
-#include "runtime/quantities.hpp"
 
 namespace halogrid::app {
 
-double parse_tolerance(const std::string& text) {
-  const double tolerance = parse_real(text);
-  if (tolerance > 0) return tolerance;
-  throw InputError("{} is not above 0", text);
+Preparation solver_preparation(const Context& context, const System& system, Index value_bytes,
+                               std::uint64_t problem_hash, std::vector<Attribute> options) {
+  const Index bytes = system.shape().cells() * value_bytes;
+  return {.options = std::move(options),
+          .saved_bytes = context.summary_only ? 0 : bytes,
+          .inputs = system.files(),
+          .state_bytes = bytes,
+          .problem_hash = problem_hash};
 }
 
 DatasetUnits solution_dataset(const std::string& group) {

@@ -10,7 +10,8 @@
 
 namespace halogrid::app {
 
-double parse_tolerance(const std::string& text);
+Preparation solver_preparation(const Context& context, const System& system, Index value_bytes,
+                               std::uint64_t problem_hash, std::vector<Attribute> options);
 
 DatasetUnits solution_dataset(const std::string& group);
 

@@ -51,4 +51,12 @@ inline void place_part(const Block& part, std::span<const double> from, const Bl
   }
 }
 
+/// Like `for_each_slab`, but goes north through panels of this width, one after another.
+template <class Visit>
+void for_each_slab_in_panels(const Block& whole, Index width, Visit visit) {
+  for (Index west = whole.columns.begin; west < whole.columns.end; west += width) {
+    for_each_slab({whole.rows, whole.columns.within({west, west + width})}, visit);
+  }
+}
+
 }  // namespace halogrid
