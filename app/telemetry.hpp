@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/record.hpp"
+#include "runtime/communicator.hpp"
 #include "telemetry/recording.hpp"
 
 namespace halogrid::app {

@@ -146,13 +146,13 @@ Index Output::size_on_root(const std::filesystem::path& path) const {
 std::unique_ptr<ScratchPath> Output::copy_of(const Descriptor& source) const {
   const Communicator& world = executor_.world;
   std::unique_ptr<ScratchPath> draft = claim_.new_draft();
-  const Range pieces =
-      Range{0, ceil_div(source.size(), piece_bytes)}.part(world.rank(), world.size());
+  const Index size = source.size();
+  const Range pieces = Range{0, ceil_div(size, piece_bytes)}.part(world.rank(), world.size());
   if (!pieces.empty()) {
     const Descriptor copy(draft->get(), O_WRONLY);
     std::vector<std::byte> bytes;
     for (Index at = pieces.begin * piece_bytes; at < pieces.end * piece_bytes; at += piece_bytes) {
-      bytes.resize(static_cast<std::size_t>(std::min(piece_bytes, status.st_size - at)));
+      bytes.resize(static_cast<std::size_t>(std::min(piece_bytes, size - at)));
       check_written(copy && source.read(at, bytes) == std::ssize(bytes) && copy.write(at, bytes));
     }
     check_written(copy.sync());

@@ -13,6 +13,7 @@
 #include "io/record_reader.hpp"
 #include "io/saved_grid.hpp"
 #include "problem/saved_iterate.hpp"
+#include "runtime/communicator.hpp"
 
 namespace halogrid {
 

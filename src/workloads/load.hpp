@@ -46,6 +46,8 @@ class Load {
   void run(const LoadLength& length, Index round_repetitions, const LoadObserver& observe,
            const std::function<void(Index)>& queue, const std::function<void()>& prepare = {});
 
+  [[nodiscard]] Index repetitions() const { return repetitions_; }
+
   /// `expected` is what each repetition should add to the checksum, if that is known. In the
   /// result, each counts as `weight` repetitions.
   [[nodiscard]] LoadResult result(Index wrong_values, std::optional<std::uint32_t> expected,

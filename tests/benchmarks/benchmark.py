@@ -2,7 +2,7 @@
 """Times halogrid through its command line, beside the baselines, and prints tables.
 
 Needs a build with -DHALOGRID_TESTS=ON, and 16 GB of scratch space. The parts on a GPU need 40 GB of
-its memory, and those on the CPU need hypre.
+its memory, those on the CPU need hypre, and `report` needs GNU time.
 """
 
 import argparse
@@ -24,6 +24,7 @@ PARTS = {
     "fields": field_rates.fields,
     "sampling": field_rates.sampling,
     "command": whole_command.command,
+    "report": whole_command.report,
     "start_up": whole_command.start_up,
 }
 

@@ -71,3 +71,16 @@ def command(bench):
             timed_copy("out.h5"),
         ]
         print_row(f"{side} x {side}", *(f"{seconds:.2f}" for seconds in times))
+
+
+def report(bench):
+    """The page of a large result that is in the page cache."""
+    print_head("Side, f64", "Seconds", "Peak memory, MiB", "Page, MiB")
+    for side in (1024, 16384):
+        bench.command_seconds(f"jacobi --problem laplace --nx {side} --sweeps 20")
+        words = ["report", "out.h5", "--html", "out.html"]
+        seconds = seconds_for(lambda words=words: bench.output("halogrid", words))
+        bench.output("halogrid", words, ["/usr/bin/time", "--format=%M", "--output=peak"])
+        peak = int((bench.folder / "peak").read_text()) / 2**10
+        page = (bench.folder / "out.html").stat().st_size / 2**20
+        print_row(str(side), f"{seconds:.2f}", f"{peak:.0f}", f"{page:.2f}")
