@@ -72,7 +72,8 @@ def run_cases(cases, tmp_path_factory):
     (folder / "cases.toml").write_text("".join(c.table(n) for n, c in enumerate(cases)))
 
     def run(backend, ranks, options=""):
-        runner = Runner(folder, BACKENDS[backend])
+        quiet = [] if backend == "cpu" else ["--no-telemetry"]
+        runner = Runner(folder, BACKENDS[backend] + quiet)
         result = runner.result("--config cases.toml", options, ranks=ranks)
         return [result[group_name("jacobi", number)] for number in range(len(cases))]
 
