@@ -11,9 +11,10 @@ using testing::FieldsAre;
 TEST(Scaling, ComparesWithTheFewestRanksAndTakesTheMedianOfRepeats) {
   const std::vector<Timing> timings{
       {"a", 8, 100, 30}, {"a", 2, 100, 10}, {"a", 8, 100, 1}, {"a", 8, 100, 31}};
-  EXPECT_THAT(find_scaling(timings),
-              ElementsAre(FieldsAre("a", Growth::strong, 1,
-                                    ElementsAre(FieldsAre(2, 10, 1, 1), FieldsAre(8, 30, 3, 0.75)))));
+  EXPECT_THAT(
+      find_scaling(timings),
+      ElementsAre(FieldsAre("a", Growth::strong, 1,
+                            ElementsAre(FieldsAre(2, 10, 1, 1), FieldsAre(8, 30, 3, 0.75)))));
 }
 
 TEST(Scaling, AGridThatGrowsNearlyInProportionIsWeak) {
