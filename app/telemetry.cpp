@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "rank_lines.hpp"
 #include "runtime/column_of.hpp"

@@ -1,6 +1,7 @@
 #include "device/cuda_device.hpp"
 
 #include <array>
+#include <bit>
 #include <filesystem>
 #include <span>
 #include <utility>
@@ -140,9 +141,9 @@ class CudaDevice final : public Device {
 };
 
 std::string format_uuid(const cudaUUID_t& uuid) {
-  const auto bytes = std::as_bytes(std::span(uuid.bytes));
+  const auto bytes = std::bit_cast<std::array<unsigned char, 16>>(uuid);
   const auto group = [&](std::size_t first, std::size_t count) {
-    return fmt::format("{:02x}", fmt::join(bytes.subspan(first, count), ""));
+    return fmt::format("{:02x}", fmt::join(std::span(bytes).subspan(first, count), ""));
   };
   return fmt::format("GPU-{}-{}-{}-{}-{}", group(0, 4), group(4, 2), group(6, 2), group(8, 2),
                      group(10, 6));
