@@ -33,6 +33,7 @@ HashTrial::HashTrial(Device& device, Watchdog& watchdog)
       elements_(device, hashes_ * arity),
       digests_(device, hashes_) {
   std::vector<Uint256> elements;
+  elements.reserve(static_cast<std::size_t>(hashes_ * arity));
   for (Index i = 0; i < hashes_ * arity; ++i)
     elements.push_back(seeded_element(i % (arity * Index{preimages})));
   for (Index i = 0; i < hashes_; ++i) {

@@ -187,15 +187,17 @@ void Comparison::add(const Run& run) {
 }
 
 std::vector<Section> Comparison::sections() const {
+  const auto ranks = [](const Entry& entry) { return entry.timing.ranks; };
   std::vector<Section> sections;
   std::set<std::string> seen;
   for (const Entry& first : entries_) {
     if (!seen.insert(first.command).second) continue;
     std::vector<Entry> alike;
-    std::ranges::copy_if(entries_, std::back_inserter(alike),
-                         [&](const Entry& entry) { return entry.command == first.command; });
+    for (const Entry& entry : entries_) {
+      if (entry.command == first.command)
+        alike.insert(std::ranges::upper_bound(alike, ranks(entry), {}, ranks), entry);
+    }
     if (alike.size() < 2) continue;
-    std::ranges::stable_sort(alike, {}, [](const Entry& entry) { return entry.timing.ranks; });
     Section& section = sections.emplace_back(Section{.title = first.command + ", compared"});
     tell_apart(alike);
     tabulate(alike, section);

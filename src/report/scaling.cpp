@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace halogrid::report {
 namespace {
@@ -10,7 +11,7 @@ using Members = std::vector<std::size_t>;
 
 /// Splits them into classes whose `measure` is within a factor of `spread`.
 std::vector<Members> classes_of(Members members, const auto& measure, double spread) {
-  std::ranges::stable_sort(members, {}, measure);
+  std::ranges::sort(members, {}, [&](std::size_t i) { return std::pair{measure(i), i}; });
   std::vector<Members> classes;
   for (const std::size_t member : members) {
     if (classes.empty() || measure(member) > spread * measure(classes.back().front()))

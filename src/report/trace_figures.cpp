@@ -8,7 +8,7 @@ namespace {
 /// One of the sampled series, of shape (ranks, samples).
 class Trace {
  public:
-  Trace(const Run& run, const std::string& name) : run_(run), name_(name) {
+  Trace(const Run& run, std::string name) : run_(run), name_(std::move(name)) {
     for_each_sample([&](const Block& whole, std::size_t /*rank*/, Point sample) {
       whole_ = whole;
       times_.include(sample.x);

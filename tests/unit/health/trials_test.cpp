@@ -44,8 +44,11 @@ class FaultyTransport final : public Transport {
     Loop(FaultyTransport& owner, const Copy& copy) : owner_(owner), copy_(copy) {}
 
     void exchange(Stream stream) override {
-      if (++exchanges_ == 2) return owner_.faulty_(copy_);
-      owner_.device_.copy(copy_, stream);
+      if (++exchanges_ == 2) {
+        owner_.faulty_(copy_);
+      } else {
+        owner_.device_.copy(copy_, stream);
+      }
     }
 
    private:
