@@ -12,6 +12,7 @@ from harness import PROGRAM, ROOT, Runner, environment, read, wait_until
 SMALL = "--ntasks-per-node=3 --gpus-per-node=3 --cpus-per-task=1"
 ENDLESS = "jacobi --nx 300 --sweeps 1e12 --checkpoint-every 0.5s"
 LAUNCHERS = ["", "mpirun --bind-to none"]
+FINAL_STATES = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY"}
 
 
 class Job:
@@ -34,7 +35,7 @@ class Job:
         return (self.folder / f"halogrid-{self.id}.log").read_text()
 
     def wait(self, code):
-        wait_until(lambda: self["JobState"] not in ("PENDING", "RUNNING", "COMPLETING"), 240)
+        wait_until(lambda: self["JobState"] in FINAL_STATES, 240)
         assert self["ExitCode"] == f"{code}:0", self.log()
         return read(self.folder / "run.h5")
 
