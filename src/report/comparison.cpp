@@ -1,7 +1,9 @@
 #include "report/comparison.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
