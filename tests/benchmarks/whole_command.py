@@ -29,48 +29,54 @@ def start_up(bench):
         print_row(name, *(f"{seconds:.2f}" for seconds in (bare, own, own - bare)))
 
 
-def command(bench):
-    """Each step is the time that it adds to a command without it."""
-    start_up(bench)
+def seconds_to_copy(path):
+    """Like a result, the copy is synced to disk."""
+    copy = path.with_name("copy")
 
-    timed = bench.command_seconds
-
-    def copy(name):
-        shutil.copyfile(bench.folder / name, bench.folder / "copy")
-        with (bench.folder / "copy").open() as file:
+    def copy_and_sync():
+        shutil.copyfile(path, copy)
+        with copy.open() as file:
             os.fsync(file.fileno())
 
-    def timed_copy(name):
-        os.sync()
-        seconds = seconds_for(lambda: copy(name))
-        (bench.folder / "copy").unlink()
-        return seconds
+    os.sync()
+    seconds = seconds_for(copy_and_sync)
+    copy.unlink()
+    return seconds
 
-    print_head(
-        "Seconds, f64",
-        "Start-up",
-        "Set-up",
-        "Reading",
-        "Copying the input",
-        "Writing",
-        "Copying the output",
-    )
-    for side in (1024, SIDE):
+
+def step_seconds(bench, side):
+    """Each step is the time that it adds to a command without it."""
+    started = bench.command_seconds("devices")
+    read = bench.command_seconds("jacobi --input in.h5 --sweeps 0 --summary-only")
+    set_up = bench.command_seconds(f"jacobi --nx {side} --sweeps 0 --summary-only")
+    written = bench.command_seconds(f"jacobi --nx {side} --sweeps 0")
+    return {
+        "Start-up": started,
+        "Set-up": set_up - started,
+        "Reading": read - set_up,
+        "Copying the input": seconds_to_copy(bench.folder / "in.h5"),
+        "Writing": written - set_up,
+        "Copying the result": seconds_to_copy(bench.folder / "out.h5"),
+    }
+
+
+def command(bench):
+    start_up(bench)
+    medians = {}
+    # Start-up varies by more than a small grid's files take.
+    for side, runs in [(1024, 10 * bench.options.runs), (SIDE, bench.options.runs)]:
         write_input(bench.folder / "in.h5", INPUTS["diagonals"], side)
         os.sync()
-        started = min(timed("devices") for _ in range(2))
-        set_up = timed(f"jacobi --nx {side} --sweeps 0 --summary-only")
-        read = timed("jacobi --input in.h5 --sweeps 0 --summary-only")
-        written = timed(f"jacobi --nx {side} --sweeps 0")
-        times = [
-            started,
-            set_up - started,
-            read - set_up,
-            timed_copy("in.h5"),
-            written - set_up,
-            timed_copy("out.h5"),
-        ]
-        print_row(f"{side} x {side}", *(f"{seconds:.2f}" for seconds in times))
+        rounds = [step_seconds(bench, side) for _ in range(runs)]
+        medians[f"{side} x {side}"] = {
+            step: statistics.median(seconds[step] for seconds in rounds) for step in rounds[0]
+        }
+
+    print_head("Milliseconds, f64", *medians)
+    for step in rounds[0]:
+        print_row(step, *(f"{1e3 * grid[step]:,.0f}" for grid in medians.values()))
+    for step, copy in [("Reading", "Copying the input"), ("Writing", "Copying the result")]:
+        print_row(f"{step} / copying", *(f"{g[step] / g[copy]:.2f}" for g in medians.values()))
 
 
 def report(bench):
