@@ -7,8 +7,9 @@
 
 namespace halogrid {
 
-/// Throws an InputError unless the GPU of `rank` can write into those of the ranks before and
-/// after it, where they are on its host. `reaches` tells that for two of the GPUs that it sees.
+/// Throws an InputError unless the GPU of `rank` can write into those of all ranks on its host:
+/// deep halos and coarse grids join more than consecutive ones. `reaches` tells that for two of the
+/// GPUs that it sees.
 void check_peer_access(const std::vector<RankInfo>& ranks, int rank,
                        const std::vector<DeviceInfo>& visible,
                        const std::function<bool(int from, int to)>& reaches);

@@ -17,23 +17,23 @@ DeviceInfo gpu(int number) {
   return info;
 }
 
-/// Host a has two pairs of GPUs, with peer access within each pair. Host b has one GPU.
+/// Ranks alternate between two hosts, whose GPUs have peer access in pairs.
 void check_rank(int rank, const std::vector<DeviceInfo>& visible) {
   const std::vector<RankInfo> ranks{
-      {"a", "", gpu(0)}, {"a", "", gpu(1)}, {"a", "", gpu(2)}, {"b", "", gpu(9)}};
+      {"a", "", gpu(0)}, {"b", "", gpu(4)}, {"a", "", gpu(2)}, {"b", "", gpu(5)}};
   check_peer_access(ranks, rank, visible, [](int from, int to) { return from / 2 == to / 2; });
 }
 
-TEST(PeerAccess, OnlyNeighboursOnTheSameHostMatter) {
-  EXPECT_NO_THROW(check_rank(0, {gpu(0), gpu(1)}));
-  EXPECT_NO_THROW(check_rank(3, {gpu(9)}));
+TEST(PeerAccess, OnlyRanksOnTheSameHostMatter) {
+  EXPECT_NO_THROW(check_rank(1, {gpu(4), gpu(5)}));
+  EXPECT_NO_THROW(check_rank(3, {gpu(4), gpu(5)}));
 }
 
 TEST(PeerAccess, NamesTheGpusThatCannotReachEachOther) {
-  EXPECT_THAT([] { check_rank(1, {gpu(0), gpu(1), gpu(2)}); },
+  EXPECT_THAT([] { check_rank(0, {gpu(0), gpu(2)}); },
               ThrowsMessage<InputError>(
-                  HasSubstr("rank 1's GPU (gpu1) cannot reach rank 2's (gpu2): they have no")));
-  EXPECT_THAT([] { check_rank(0, {gpu(0)}); },
+                  HasSubstr("rank 0's GPU (gpu0) cannot reach rank 2's (gpu2): they have no")));
+  EXPECT_THAT([] { check_rank(1, {gpu(4)}); },
               ThrowsMessage<InputError>(HasSubstr("the launcher hides it")));
 }
 
