@@ -7,8 +7,11 @@ namespace halogrid {
 namespace {
 
 /// Two terms of a piece fit into an L2 cache, with room for what streams through it.
-constexpr Index piece_cells = Index{1} << 15;
-constexpr int most_threads = slab_cells / piece_cells;
+constexpr Index most_piece_cells = Index{1} << 15;
+constexpr Index least_piece_cells = Index{1} << 12;
+constexpr int most_threads = slab_cells / most_piece_cells;
+/// Pinning a batch's host memory takes several times as long as filling it.
+constexpr Index least_batches = 16;
 
 /// Runs of the block's array, of about equal size.
 std::vector<Block> split(const Block& block, Index most_cells) {
@@ -24,13 +27,15 @@ std::vector<Block> split(const Block& block, Index most_cells) {
 
 }  // namespace
 
-PieceReader::PieceReader(const System& system)
+PieceReader::PieceReader(const System& system, Index cells)
     : system_(system),
+      piece_cells_(
+          std::clamp(cells / least_batches / most_threads, least_piece_cells, most_piece_cells)),
       slabs_(static_cast<std::size_t>(std::clamp(system.piece_readers(), 1, most_threads)),
              Slab(system)) {}
 
 Index PieceReader::batch_cells() const {
-  return system_.piece_readers() == 0 ? slab_cells : std::ssize(slabs_) * piece_cells;
+  return system_.piece_readers() == 0 ? slab_cells : std::ssize(slabs_) * piece_cells_;
 }
 
 void PieceReader::for_each_batch(const Block& whole,
@@ -41,12 +46,12 @@ void PieceReader::for_each_batch(const Block& whole,
 }
 
 void PieceReader::for_each_piece(const Block& block, const Visit& visit) {
-  if (system_.piece_readers() == 0 || block.cells() <= piece_cells ||
+  if (system_.piece_readers() == 0 || block.cells() <= piece_cells_ ||
       !is_one_run(block, system_.shape().nx)) {
     visit(0, slabs_.front(), block);
     return;
   }
-  const std::vector<Block> pieces = split(block, piece_cells);
+  const std::vector<Block> pieces = split(block, piece_cells_);
   const auto count = static_cast<int>(threads());
   const auto visit_share = [&](Range one_thread) {
     const auto thread = static_cast<std::size_t>(one_thread.begin);

@@ -14,7 +14,8 @@ class PieceReader {
   /// Gets the thread's number and its own `Slab`. It must not call MPI or the device.
   using Visit = std::function<void(std::size_t thread, Slab& slab, const Block& piece)>;
 
-  explicit PieceReader(const System& system);
+  /// `cells` is how many the rank will read.
+  PieceReader(const System& system, Index cells);
 
   [[nodiscard]] std::size_t threads() const { return slabs_.size(); }
 
@@ -30,6 +31,7 @@ class PieceReader {
 
  private:
   const System& system_;
+  Index piece_cells_;
   std::vector<Slab> slabs_;
 };
 

@@ -189,7 +189,7 @@ bool Survey::closed() const {
 Survey survey_system(const Communicator& world, const System& system) {
   const GridShape shape = system.shape();
   const Block own{RowPartition::even(shape.ny, world.size()).rows(world.rank()), {0, shape.nx}};
-  PieceReader reader(system);
+  PieceReader reader(system, own.cells());
   std::vector<Surveyor> surveyors(reader.threads(), Surveyor(system));
   const auto visit = [&](const Block& whole) {
     reader.for_each_batch(whole, [&](const Block& block) {

@@ -23,7 +23,7 @@ void load_fields(Device& device, const Subgrid& grid, const System& system, bool
     targets.emplace_back(stencil_terms[i], &loaded.coefficients[i]);
   if (has_start) targets.emplace_back(Term::start, &loaded.x.field);
 
-  PieceReader reader(system);
+  PieceReader reader(system, grid.own_cells().cells());
   const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
   // One half is filled while the other is on its way.
   const Buffer<double> staging(device, 2 * capacity, Memory::host);

@@ -139,7 +139,7 @@ void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
     view_.factor_pitch = factors_->pitch();
   }
 
-  PieceReader reader(system);
+  PieceReader reader(system, grid.own_cells().cells());
   // One is filled while the other goes to the device.
   const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
   const std::array stages{StagedSlab<T>(device, structure, capacity),
