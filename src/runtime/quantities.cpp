@@ -99,8 +99,9 @@ std::optional<double> from_clock(std::string_view text) {
 
 Index parse_count(std::string_view text) {
   if (const auto count = to_count(text)) return *count;
-  throw InputError("'{}' is not a count such as 1000, 1_000, 1e6 or 2^20 (from 0 to 2^63 - 1)",
-                   text);
+  throw InputError(
+      "'{}' is not a count such as 1000, 1_000 or 2^20 (from 0 to 2^63 - 1), or 1e6 (up to 9e15)",
+      text);
 }
 
 Index parse_size(std::string_view text) {
