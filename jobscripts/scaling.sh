@@ -3,9 +3,9 @@
 #
 #   jobscripts/scaling.sh strong|weak GPUS... [-- SBATCH_OPTION...]
 #
-# Strong scaling keeps a square grid of side SIDE (65534). Weak scaling keeps SIDE^2 (16382^2) cells
-# per GPU, on a square grid that grows. GPUS_PER_NODE (4) and PRECISION (f64) may be set too.
-# Then `halogrid report scaling-*.h5` gives the efficiency.
+# Strong scaling keeps a square grid of side SIDE (32766, which takes 16 GiB). Weak scaling keeps
+# SIDE^2 (16382^2) cells per GPU, on a square grid that grows. GPUS_PER_NODE (4) and PRECISION (f64)
+# may be set too. Then `halogrid report scaling-*.h5` gives the efficiency.
 set -euo pipefail
 
 usage() {
@@ -32,7 +32,7 @@ done
 
 for gpus in "${counts[@]}"; do
   if [[ $mode == strong ]]; then
-    side=${SIDE:-65534}
+    side=${SIDE:-32766}
   else
     side=$(awk -v side="${SIDE:-16382}" -v gpus="$gpus" 'BEGIN { printf "%d", side * sqrt(gpus) + 0.5 }')
   fi

@@ -34,9 +34,9 @@ def efficiency(side, gpus):
 
 
 def main():
-    print("| GPUs | Strong, 16382^2 | Strong, 65534^2 | Weak, 16382^2 per GPU |\n|--:|--:|--:|--:|")
+    print("| GPUs | Strong, 16382^2 | Strong, 32766^2 | Weak, 16382^2 per GPU |\n|--:|--:|--:|--:|")
     for gpus in (4, 16, 64, 256, 1024):
-        sides = (16382, 65534, 16382 * math.sqrt(gpus))
+        sides = (16382, 32766, 16382 * math.sqrt(gpus))
         print(f"| {gpus} |", " | ".join(f"{efficiency(side, gpus):.0%}" for side in sides), "|")
 
 
