@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times halogrid through its command line, beside the baselines, and prints tables.
 
-Needs a build with -DHALOGRID_TESTS=ON, and 16 GB of scratch space. The parts on a GPU need 40 GB of
+Needs a build with -DHALOGRID_TESTS=ON, and 24 GB of scratch space. The parts on a GPU need 40 GB of
 its memory, those on the CPU need hypre, and `report` needs GNU time.
 """
 

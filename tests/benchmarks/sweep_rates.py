@@ -10,10 +10,26 @@ from measuring import print_head, print_row
 
 SIDE = 16382
 LAPLACE = "jacobi --problem laplace"
-EIGHTH = f"{LAPLACE} --nx {SIDE} --ny 2048 --sweeps 5000"
+EIGHTH = f"--nx {SIDE} --ny 2048 --sweeps 5000"
+
+
+def field_cases(kind):
+    """Awkward grids of about 1e8 cells, for one of INPUTS."""
+    square = f"{kind}, 10120 x 10120"
+    job = "jacobi --sweeps 1000 --input"
+    return [
+        (square, f"{job} {{{kind}-10120}}", ""),
+        (f"{kind}, omega 0.8", f"{job} {{{kind}-10120}} --omega 0.8", square),
+        (f"{kind}, periodic", f"{job} {{{kind}-10120}} --periodic xy", square),
+        *(
+            (f"{kind}, {ny} rows of {nx}", f"{job} {{{kind}-{ny}x{nx}}}", square)
+            for ny, nx in [(10139, 10103), (200000, 512), (512, 200000)]
+        ),
+    ]
+
 
 # Name, arguments, and the baseline or earlier case to compare with. {...} is one of INPUTS,
-# perhaps with its side.
+# perhaps with its side, or its rows and columns.
 GPU_CASES = [
     ("axpby, 2 GiB", "axpby --size 2GiB", "geam 2GiB"),
     ("axpby, 1 MiB", "axpby --size 1MiB --repetitions 10000", "geam 1MiB"),
@@ -37,8 +53,11 @@ GPU_CASES = [
     ("510, unequal", "jacobi --input {unequal-510} --sweeps 10000", "510 x 510"),
     ("510, periodic", "jacobi --input {dense-510} --periodic xy --sweeps 10000", "510 x 510"),
     ("a check every sweep", f"{LAPLACE} --nx {SIDE} --check-every 1 --sweeps 200", ""),
-    ("2048 rows", EIGHTH, ""),
-    ("2048 rows over NCCL", f"{EIGHTH} --loopback-halos", "2048 rows"),
+    ("2048 rows, no exchange", f"jacobi --problem poisson {EIGHTH}", ""),
+    ("2048 rows", f"{LAPLACE} {EIGHTH}", "2048 rows, no exchange"),
+    ("2048 rows over NCCL", f"{LAPLACE} {EIGHTH} --loopback-halos", "2048 rows, no exchange"),
+    *field_cases("rhs"),
+    *field_cases("diagonals"),
 ]
 
 # A pair is the range of a dense random array.
@@ -51,7 +70,7 @@ INPUTS = {
 }
 
 
-def write_input(path, terms, side=SIDE):
+def write_input(path, terms, ny, nx):
     rng = np.random.default_rng(1)
     with h5py.File(path, "w") as file:
         for name, term in terms.items():
@@ -59,10 +78,10 @@ def write_input(path, terms, side=SIDE):
                 file[name] = term
                 continue
             # One block of random rows, repeated, in single precision: that is quick to write.
-            block = rng.uniform(*term, (1009, side)).astype(np.float32)
-            dataset = file.create_dataset(name, (side, side), np.float32)
-            for row in range(0, side, len(block)):
-                dataset[row : row + len(block)] = block[: side - row]
+            block = rng.uniform(*term, (min(ny, 1009), nx)).astype(np.float32)
+            dataset = file.create_dataset(name, (ny, nx), np.float32)
+            for row in range(0, ny, len(block)):
+                dataset[row : row + len(block)] = block[: ny - row]
 
 
 def ratio(rate, other):
@@ -72,8 +91,9 @@ def ratio(rate, other):
 def median_rate(bench, options, arguments, launcher=()):
     for name in re.findall(r"{(.+?)}", arguments):
         if not (bench.folder / name).exists():
-            kind, _, side = name.partition("-")
-            write_input(bench.folder / name, INPUTS[kind], int(side or SIDE))
+            kind, _, shape = name.partition("-")
+            sides = [int(side or SIDE) for side in shape.split("x")]
+            write_input(bench.folder / name, INPUTS[kind], sides[0], sides[-1])
     groups = bench.groups(options, [word.strip("{}") for word in arguments.split()], launcher)
     return statistics.median(
         g.get("gcells_per_second") or g["gbytes_per_second"][0] for g in groups

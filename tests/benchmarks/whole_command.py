@@ -10,8 +10,6 @@ from sweep_rates import INPUTS, LAPLACE, SIDE, write_input
 
 def start_up(bench):
     """A whole job on a tiny grid, against a program that only starts the libraries."""
-    if not (bench.build / "bare_start").exists():
-        return
 
     def timed(program, arguments):
         return statistics.median(
@@ -29,14 +27,14 @@ def start_up(bench):
         print_row(name, *(f"{seconds:.2f}" for seconds in (bare, own, own - bare)))
 
 
-def seconds_to_copy(path):
-    """Like a result, the copy is synced to disk."""
+def seconds_to_copy(path, *, sync):
     copy = path.with_name("copy")
 
     def copy_and_sync():
         shutil.copyfile(path, copy)
-        with copy.open() as file:
-            os.fsync(file.fileno())
+        if sync:
+            with copy.open() as file:
+                os.fsync(file.fileno())
 
     os.sync()
     seconds = seconds_for(copy_and_sync)
@@ -54,18 +52,18 @@ def step_seconds(bench, side):
         "Start-up": started,
         "Set-up": set_up - started,
         "Reading": read - set_up,
-        "Copying the input": seconds_to_copy(bench.folder / "in.h5"),
+        "Copying the input": seconds_to_copy(bench.folder / "in.h5", sync=True),
+        "The same, unsynced": seconds_to_copy(bench.folder / "in.h5", sync=False),
         "Writing": written - set_up,
-        "Copying the result": seconds_to_copy(bench.folder / "out.h5"),
+        "Copying the result": seconds_to_copy(bench.folder / "out.h5", sync=True),
     }
 
 
 def command(bench):
-    start_up(bench)
     medians = {}
     # Start-up varies by more than a small grid's files take.
     for side, runs in [(1024, 10 * bench.options.runs), (SIDE, bench.options.runs)]:
-        write_input(bench.folder / "in.h5", INPUTS["diagonals"], side)
+        write_input(bench.folder / "in.h5", INPUTS["diagonals"], side, side)
         os.sync()
         rounds = [step_seconds(bench, side) for _ in range(runs)]
         medians[f"{side} x {side}"] = {
@@ -76,7 +74,8 @@ def command(bench):
     for step in rounds[0]:
         print_row(step, *(f"{1e3 * grid[step]:,.0f}" for grid in medians.values()))
     for step, copy in [("Reading", "Copying the input"), ("Writing", "Copying the result")]:
-        print_row(f"{step} / copying", *(f"{g[step] / g[copy]:.2f}" for g in medians.values()))
+        shares = (f"{grid[step] / grid[copy]:.0%}" for grid in medians.values())
+        print_row(f"{step}, as a share of the copy's time", *shares)
 
 
 def report(bench):
