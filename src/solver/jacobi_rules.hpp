@@ -44,6 +44,7 @@ template <class T, bool Damped>
 struct EqualWeightsRule {
   using Value = T;
   static constexpr int field_count = 0;
+  static constexpr int operations = Damped ? 4 : 3;
 
   Weights<T> uniform;
   T keep;
@@ -64,6 +65,7 @@ template <class T, bool Damped>
 struct UniformWeightsRule {
   using Value = T;
   static constexpr int field_count = 0;
+  static constexpr int operations = Damped ? 5 : 4;
 
   Weights<T> uniform;
   T keep;
@@ -93,6 +95,7 @@ template <class T, int FieldCount>
 struct FieldWeightsRule {
   using Value = T;
   static constexpr int field_count = FieldCount;
+  static constexpr int operations = 5;
 
   Weights<T> uniform;
   T keep;

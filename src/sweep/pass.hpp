@@ -18,11 +18,12 @@ struct Neighbourhood {
 };
 
 /// Gives a cell's next value from its neighbourhood and from its entry in each of `field_count`
-/// constant fields.
+/// constant fields, in `operations` arithmetic instructions.
 template <class Rule>
 concept SweepRule = requires(const Rule rule, Neighbourhood<typename Rule::Value> x,
                              std::array<typename Rule::Value, Rule::field_count> fields) {
   { rule(x, fields) } -> std::same_as<typename Rule::Value>;
+  { Rule::operations } -> std::convertible_to<int>;
 };
 
 /// A rule that sees its neighbours only as north + east and south + west. The first sum of cell

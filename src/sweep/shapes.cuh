@@ -23,8 +23,12 @@ struct PipelineShape {
   int prefetch;
   /// Warps in a block, which sets the registers that each may use.
   int warps;
+  /// Whether rows travel by bulk copies, on a GPU that has those.
+  bool bulk_copies = false;
 
   [[nodiscard]] constexpr int row_packets() const { return packets * warp_size; }
+  /// Behind the rings, for `BulkConveyor`. A whole cache line keeps the next rings aligned.
+  [[nodiscard]] constexpr int spare_packets() const { return bulk_copies ? 8 : 0; }
   [[nodiscard]] constexpr int value_ring_rows(int used_stages) const {
     return (prefetch + used_stages) * batch_rows;
   }
@@ -35,7 +39,8 @@ struct PipelineShape {
   }
   [[nodiscard]] constexpr int shared_packets(int used_stages, int field_count) const {
     return (value_ring_rows(used_stages) + field_count * field_ring_rows(used_stages)) *
-           row_packets();
+               row_packets() +
+           spare_packets();
   }
   /// How many pipelines a block with `shared_bytes` holds.
   [[nodiscard]] constexpr int pipelines(int used_stages, int field_count, int shared_bytes) const {
@@ -64,14 +69,15 @@ inline constexpr bool has_wide_values = sizeof(typename Rule::Value) == 8;
 /// The fastest shape where shared memory is ample.
 template <SweepRule Rule>
 constexpr PipelineShape deep_shape() {
-  // In the order packets, levels, stages, batch_rows, prefetch, warps.
+  // In the order packets, levels, stages, batch_rows, prefetch, warps, bulk_copies.
   if (Rule::field_count > 1)
     return has_wide_values<Rule> ? PipelineShape{1, 6, 2, 4, 1, 8}
                                  : PipelineShape{1, 5, 4, 5, 1, 8};
-  if (Rule::field_count == 1) return {3, 5, 4, 5, 1, 8};
-  // These few operations leave room for a third warp on each scheduler, which hides their latency.
-  if (PairSumRule<Rule>) return {3, 5, 4, 6, 2, has_wide_values<Rule> ? 12 : 8};
-  return {3, 5, 4, 4, 2, 8};
+  if (Rule::field_count == 1) return {3, 5, 4, 5, 2, 8, true};
+  // A third warp on each scheduler hides the latency of the f64 units.
+  if (has_wide_values<Rule>) return {3, 5, 4, PairSumRule<Rule> ? 6 : 4, 2, 12, true};
+  // Longer batches make more code, which slows mid-sized grids, where every kind of batch runs.
+  return {3, 5, 4, Rule::operations > 3 ? 3 : 4, 3, 8, true};
 }
 
 /// For a rule with fields, whose rings are long: fewer rows in shared memory for each warp.

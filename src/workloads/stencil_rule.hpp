@@ -13,6 +13,7 @@ namespace halogrid {
 struct StencilRule {
   using Value = std::uint32_t;
   static constexpr int field_count = 0;
+  static constexpr int operations = 3;
 
   HALOGRID_HOST_DEVICE static Value from_pair_sums(Value north_east, Value south_west,
                                                    Value center) {

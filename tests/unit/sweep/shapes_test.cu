@@ -39,11 +39,11 @@ TYPED_TEST(Shapes, AnA100RunsAllWarpsOrThreeQuartersWithFiveFields) {
   EXPECT_EQ(warps_on<TypeParam>(a100_bytes), warps_on<TypeParam>(h100_bytes) * quarters / 4);
 }
 
-/// One pass over random cells, whose outermost ones are boundary values.
-template <class Rule>
+/// One pass as deep as `Shape` allows, over random cells whose outermost ones are boundary values.
+template <PipelineShape Shape, class Rule>
 std::vector<typename Rule::Value> swept(Device& device, const PipelineLauncher<Rule>& launcher) {
   using T = typename Rule::Value;
-  constexpr int depth = compact_shape<Rule>().stages * compact_shape<Rule>().levels;
+  constexpr int depth = Shape.stages * Shape.levels;
   constexpr Index width = 1003;
   constexpr Index height = 777;
   constexpr Index pitch = 1016;
@@ -78,8 +78,34 @@ TYPED_TEST(CompactShape, GivesTheBitsOfTheDeepShape) {
   if (gpus.empty()) GTEST_SKIP() << "there is no GPU";
   const std::unique_ptr<Device> device = open_device(gpus.front(), 1);
   if (shared_bytes_per_block(*device) < a100_bytes) GTEST_SKIP() << "too little shared memory";
-  EXPECT_TRUE(swept<TypeParam>(*device, {CompactTuning<TypeParam>{}, a100_bytes}) ==
-              swept<TypeParam>(*device, {DeepTuning<TypeParam>{}, a100_bytes}));
+  constexpr PipelineShape shape = compact_shape<TypeParam>();
+  EXPECT_TRUE((swept<shape, TypeParam>(*device, {CompactTuning<TypeParam>{}, a100_bytes}) ==
+               swept<shape, TypeParam>(*device, {DeepTuning<TypeParam>{}, a100_bytes})));
+}
+
+/// As it runs on a GPU that has no bulk copies.
+template <class Rule>
+struct PacketTuning : DeepTuning<Rule> {
+  static constexpr PipelineShape shape = [] {
+    PipelineShape deep = deep_shape<Rule>();
+    deep.bulk_copies = false;
+    return deep;
+  }();
+};
+
+template <class Rule>
+class Conveyors : public testing::Test {};
+using BulkRules = testing::Types<EqualWeightsRule<double, false>, UniformWeightsRule<float, true>>;
+TYPED_TEST_SUITE(Conveyors, BulkRules);
+
+TYPED_TEST(Conveyors, GiveTheSameBits) {
+  const std::vector<DeviceInfo> gpus = visible_gpus();
+  if (gpus.empty()) GTEST_SKIP() << "there is no GPU";
+  const std::unique_ptr<Device> device = open_device(gpus.front(), 1);
+  const int bytes = shared_bytes_per_block(*device);
+  constexpr PipelineShape shape = deep_shape<TypeParam>();
+  EXPECT_TRUE((swept<shape, TypeParam>(*device, {PacketTuning<TypeParam>{}, bytes}) ==
+               swept<shape, TypeParam>(*device, {DeepTuning<TypeParam>{}, bytes})));
 }
 
 }  // namespace
