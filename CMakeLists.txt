@@ -35,7 +35,7 @@ if(HALOGRID_CUDA)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA_STANDARD 20)
-  find_package(CUDAToolkit 12 REQUIRED)
+  find_package(CUDAToolkit 12.6 REQUIRED)
   find_package(NCCL 2.17 REQUIRED)
 endif()
 

@@ -28,7 +28,7 @@ class Halogrid(CMakePackage, CudaPackage):
     depends_on("mpi@3:")
     depends_on("nlohmann-json@3.10:")
     depends_on("tomlplusplus@3:")
-    depends_on("cuda@12:", when="+cuda")
+    depends_on("cuda@12.6:", when="+cuda")
 
     for arch in CudaPackage.cuda_arch_values:
         if int(arch.rstrip("af")) < 80:
