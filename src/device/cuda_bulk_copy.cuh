@@ -2,12 +2,15 @@
 
 #include <cstdint>
 
+#include <cuda_runtime_api.h>
+
 // From compute capability 9.0 on, one thread can have a run of whole packets copied between global
-// and shared memory. libcu++ wraps these instructions only from CUDA 12.4 on.
+// and shared memory. Before CUDA 12.8 a load must address the whole cluster, which is a call into
+// the driver on some GPUs. Those toolkits also lack libcu++'s wrappers.
 
 namespace halogrid::cuda {
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
 inline constexpr bool has_bulk_copies = true;
 #else
 inline constexpr bool has_bulk_copies = false;
@@ -48,7 +51,7 @@ class Arrival {
 
   __device__ void load(void* shared, const void* global, int bytes) {
     asm volatile(
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+        "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
         :
         : "r"(shared_address(shared)), "l"(global), "r"(bytes), "r"(address())
         : "memory");

@@ -12,7 +12,7 @@ template <SweepRule Rule, PipelineShape Shape>
 class BulkConveyor {
   using T = typename Rule::Value;
   using Cells = Strip<T, Shape>;
-  /// Batches take turns at them.
+  /// More than there are batches on their way.
   static constexpr int arrival_count = 4;
   static_assert(Shape.prefetch > 1 && Shape.prefetch <= arrival_count);
   static_assert(arrival_count * sizeof(Arrival) <= Shape.spare_packets() * packet_bytes);
@@ -23,12 +23,13 @@ class BulkConveyor {
     if (publishes() && lane_id() < arrival_count) arrival(lane_id()).initialise();
   }
 
-  __device__ void end_turn() const {
+  /// The last stage is the last to write each row, and the barriers order the others before it.
+  __device__ void before_barrier() const {
     if (publishes()) publish_to_bulk_copies();
     if (stores()) await_bulk_stores();
   }
 
-  __device__ void begin_turn(const Cells& strip, int turn, Slots oldest) const {
+  __device__ void after_barrier(const Cells& strip, int turn, Slots oldest) const {
     if (stores() && turn >= rings_.stages) store(strip, turn - rings_.stages, oldest.value);
     const int next = turn + Shape.prefetch - 1;
     if (loads() && next >= 0 && next < strip.batches())

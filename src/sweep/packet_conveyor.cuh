@@ -8,6 +8,7 @@
 namespace halogrid::cuda {
 
 /// Moves a pipeline's rows between global memory and its rings, each thread a packet at a time.
+/// Every warp calls it before and after the barrier that starts a turn.
 template <SweepRule Rule, PipelineShape Shape>
 class PacketConveyor {
   using T = typename Rule::Value;
@@ -17,10 +18,10 @@ class PacketConveyor {
   __device__ PacketConveyor(const Pass<T>& pass, Rings<Rule, Shape> rings, int stage)
       : pass_(pass), rings_(rings), stage_(stage) {}
 
-  __device__ void end_turn() const { __pipeline_wait_prior(Shape.prefetch - 1); }
+  __device__ void before_barrier() const { __pipeline_wait_prior(Shape.prefetch - 1); }
 
   /// A job is one warp's width of one array. The thread that stores a packet also refills it.
-  __device__ void begin_turn(const Strip<T, Shape>& strip, int turn, Slots oldest) const {
+  __device__ void after_barrier(const Strip<T, Shape>& strip, int turn, Slots oldest) const {
     const int step = (turn + Shape.prefetch) * Shape.batch_rows;
     const int row = strip.first_row + step;
 #pragma unroll 1

@@ -45,9 +45,9 @@ class PipelineWarp {
     Registers registers;
 
     for (int turn = -Shape.prefetch; turn < strip.batches() + rings_.stages; ++turn) {
-      conveyor_.end_turn();
+      conveyor_.before_barrier();
       asm volatile("bar.sync %0, %1;" : : "r"(barrier_), "r"(rings_.stages * warp_size) : "memory");
-      conveyor_.begin_turn(strip, turn, oldest);
+      conveyor_.after_barrier(strip, turn, oldest);
       oldest = rings_.advanced(oldest, batch_rows);
 
       const int batch = turn - stage_;

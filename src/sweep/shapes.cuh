@@ -19,7 +19,7 @@ struct PipelineShape {
   int stages;
   /// Rows between barriers. They are unrolled, and at `levels + 1` no value changes its register.
   int batch_rows;
-  /// Batches on their way from global memory.
+  /// Batches on their way from global memory. With bulk copies, one of them is on its way to it.
   int prefetch;
   /// Warps in a block, which sets the registers that each may use.
   int warps;

@@ -6,9 +6,31 @@
 
 namespace halogrid::cuda {
 
+/// The rows of a batch of `Count` that lie between `begin` and `end`.
+template <int Count>
+struct BatchRows {
+  int begin;
+  int end;
+
+  [[nodiscard]] __device__ int count() const { return max(min(end, Count) - max(begin, 0), 0); }
+
+  /// Calls `copy(i)` for each, without a branch if that is all.
+  template <class CopyRow>
+  __device__ void for_each(CopyRow copy) const {
+    if (begin <= 0 && end >= Count) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) copy(i);
+    } else {
+#pragma unroll 1
+      for (int i = max(begin, 0); i < min(end, Count); ++i) copy(i);
+    }
+  }
+};
+
 /// The cells that a pipeline takes in to sweep a tile: one row in each step.
 template <class T, PipelineShape Shape>
 struct Strip {
+  using Rows = BatchRows<Shape.batch_rows>;
   static constexpr int lane_columns = Shape.packets * Packet<T>::size;
   static constexpr int columns = warp_size * lane_columns;
   /// Where the last packet starts among a lane's cells.
@@ -34,39 +56,17 @@ struct Strip {
 
   /// Of the batch that starts at `step` and at `row` of a field. What lies outside the field is not
   /// loaded: no cell of the tile depends on it.
-  [[nodiscard]] __device__ auto rows_to_load(const PassGeometry& geometry, int step,
+  [[nodiscard]] __device__ Rows rows_to_load(const PassGeometry& geometry, int step,
                                              int row) const {
-    return BatchRows{static_cast<int>(geometry.stored_rows.begin) - row,
-                     min(steps - step, static_cast<int>(geometry.stored_rows.end) - row)};
+    return {static_cast<int>(geometry.stored_rows.begin) - row,
+            min(steps - step, static_cast<int>(geometry.stored_rows.end) - row)};
   }
 
-  [[nodiscard]] __device__ auto rows_to_store(const PassGeometry& geometry, int step) const {
-    return BatchRows{2 * geometry.depth - step, steps - step};
+  [[nodiscard]] __device__ Rows rows_to_store(const PassGeometry& geometry, int step) const {
+    return {2 * geometry.depth - step, steps - step};
   }
 
  private:
-  /// The rows of a batch that lie between `begin` and `end`.
-  struct BatchRows {
-    int begin;
-    int end;
-
-    [[nodiscard]] __device__ int count() const {
-      return max(min(end, Shape.batch_rows) - max(begin, 0), 0);
-    }
-
-    /// Calls `copy(i)` for each, without a branch if that is all.
-    template <class CopyRow>
-    __device__ void for_each(CopyRow copy) const {
-      if (begin <= 0 && end >= Shape.batch_rows) {
-#pragma unroll
-        for (int i = 0; i < Shape.batch_rows; ++i) copy(i);
-      } else {
-#pragma unroll 1
-        for (int i = max(begin, 0); i < min(end, Shape.batch_rows); ++i) copy(i);
-      }
-    }
-  };
-
   /// The first column. Nothing beyond a fixed column matters, so a strip that holds one has room
   /// to shift until it falls into a lane's last packet. The others then need no test.
   __device__ static int place(const PassGeometry& geometry, int begin_column) {

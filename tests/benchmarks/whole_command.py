@@ -30,14 +30,14 @@ def start_up(bench):
 def seconds_to_copy(path, *, sync):
     copy = path.with_name("copy")
 
-    def copy_and_sync():
+    def make_copy():
         shutil.copyfile(path, copy)
         if sync:
             with copy.open() as file:
                 os.fsync(file.fileno())
 
     os.sync()
-    seconds = seconds_for(copy_and_sync)
+    seconds = seconds_for(make_copy)
     copy.unlink()
     return seconds
 
