@@ -51,6 +51,12 @@ struct alignas(packet_bytes) Packet {
   std::array<T, size> values;
 };
 
+/// Where the packet that holds element `i` starts.
+template <class T, class Integer>
+constexpr Integer packet_start(Integer i) {
+  return i & -Packet<T>::size;
+}
+
 /// The block's dynamic shared memory.
 template <class T>
 __device__ Packet<T>* shared_packets() {

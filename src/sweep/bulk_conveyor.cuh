@@ -59,13 +59,11 @@ class BulkConveyor {
     return reinterpret_cast<T*>(row) + (column - strip.first_column);
   }
 
-  __device__ static int whole_packets(int cells) { return cells & -Packet<T>::size; }
-
   __device__ void load(const Cells& strip, int batch, Slots slots) const {
     const Range stored = pass_.geometry.stored_columns;
-    const int west = max(strip.first_column, whole_packets(static_cast<int>(stored.begin)));
+    const int west = max(strip.first_column, packet_start<T>(static_cast<int>(stored.begin)));
     const int east = min(strip.first_column + Cells::columns,
-                         whole_packets(static_cast<int>(stored.end) + Packet<T>::size - 1));
+                         packet_start<T>(static_cast<int>(stored.end) + Packet<T>::size - 1));
     const int bytes = (east - west) * static_cast<int>(sizeof(T));
     const int step = batch * Shape.batch_rows;
     const int row = strip.first_row + step;
@@ -98,7 +96,7 @@ class BulkConveyor {
     T* to = pass_.target +
             ((strip.first_row + step - pass_.geometry.depth) * pitch + strip.begin_column);
     const int width = strip.end_column - strip.begin_column;
-    const int whole = whole_packets(width);
+    const int whole = packet_start<T>(width);
     if (whole > 0 && is_elected_lane()) {
       rows.for_each([&](int i) {
         bulk_store(to + i * pitch, from + i * Cells::columns, whole * static_cast<int>(sizeof(T)));

@@ -48,8 +48,6 @@ class PatchWarp {
   }
 
  private:
-  __device__ Index pitch() const { return static_cast<int>(pass_.geometry.pitch); }
-
   /// No cell of the tile depends on what lies outside the field, so the nearest cells stand in.
   template <class RowOf>
   __device__ __forceinline__ void load(const T* field, RowOf row_of) {
@@ -58,7 +56,8 @@ class PatchWarp {
     };
 #pragma unroll
     for (int i = 0; i < Shape.rows; ++i) {
-      const T* row = field + nearest(pass_.geometry.stored_rows, first_row_ + i) * pitch();
+      const T* row = field + nearest(pass_.geometry.stored_rows, first_row_ + i) *
+                                 narrow_pitch(pass_.geometry);
       row_of(i) = unpack<T, Shape.packets>([&](int p) {
         const int column =
             nearest(pass_.geometry.stored_columns, first_column_ + p * Packet<T>::size);
@@ -83,7 +82,7 @@ class PatchWarp {
       pack(rows_[i],
            [&](int p, const Packet<T>& packet) { row[lane * Shape.packets + p] = packet; });
       __syncwarp();
-      T* to = pass_.target + (first_row_ + i) * pitch();
+      T* to = pass_.target + (first_row_ + i) * narrow_pitch(pass_.geometry);
 #pragma unroll
       for (int p = 0; p < Shape.packets; ++p) {
         const int column = west + (p * warp_size + lane) * Packet<T>::size;

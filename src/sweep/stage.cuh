@@ -10,7 +10,12 @@ namespace halogrid::cuda {
 /// Columns that a strip shares with each neighbour: the depth, in whole packets.
 template <class T>
 constexpr int strip_overlap(int depth) {
-  return (depth + Packet<T>::size - 1) & -Packet<T>::size;
+  return packet_start<T>(depth + Packet<T>::size - 1);
+}
+
+/// Tells the compiler that a product with it takes one instruction.
+__device__ inline Index narrow_pitch(const PassGeometry& geometry) {
+  return static_cast<int>(geometry.pitch);
 }
 
 /// Bit i says whether `first + i` lies just outside `moving`. Only those cells need be held

@@ -71,9 +71,7 @@ struct Strip {
   /// to shift until it falls into a lane's last packet. The others then need no test.
   __device__ static int place(const PassGeometry& geometry, int begin_column) {
     const int first = begin_column - strip_overlap<T>(geometry.depth);
-    const auto lane_ending_at = [](Index fixed) {
-      return (fixed & -Packet<T>::size) - last_packet;
-    };
+    const auto lane_ending_at = [](Index fixed) { return packet_start<T>(fixed) - last_packet; };
     const Range moving = geometry.moving_columns;
     if (moving.end < first + columns) {
       const auto east_lane = static_cast<int>(lane_ending_at(moving.end));
@@ -82,10 +80,5 @@ struct Strip {
     return static_cast<int>(max(Index{first}, lane_ending_at(moving.begin - 1)));
   }
 };
-
-/// Tells the compiler that a product with it takes one instruction.
-__device__ inline Index narrow_pitch(const PassGeometry& geometry) {
-  return static_cast<int>(geometry.pitch);
-}
 
 }  // namespace halogrid::cuda
