@@ -88,7 +88,8 @@ void widen_upper_half(std::span<double> values) {
   cpu::vectorised([values] {
     const std::byte* singles = upper_half(values).data();
     // A batch is taken out before it is written, which may be over itself but never over the next.
-    std::array<float, 16> batch{};
+    // GCC takes a larger one through the stack in parts, and loading it whole then stalls.
+    std::array<float, 4> batch{};
     const auto widen = [&](std::size_t first, std::size_t count) {
       std::memcpy(batch.data(), singles + first * sizeof(float), count * sizeof(float));
 #pragma omp simd
