@@ -32,16 +32,14 @@ PieceReader::PieceReader(const System& system, Index cells)
       piece_cells_(
           std::clamp(cells / least_batches / most_threads, least_piece_cells, most_piece_cells)),
       slabs_(static_cast<std::size_t>(std::clamp(system.piece_readers(), 1, most_threads)),
-             Slab(system)) {}
-
-Index PieceReader::batch_cells() const {
-  return system_.piece_readers() == 0 ? slab_cells : std::ssize(slabs_) * piece_cells_;
-}
+             Slab(system)),
+      batch_cells_(std::min(
+          cells, system.piece_readers() == 0 ? slab_cells : std::ssize(slabs_) * piece_cells_)) {}
 
 void PieceReader::for_each_batch(const Block& whole,
                                  const std::function<void(const Block&)>& visit) const {
   slabs_.front().for_each(whole, [&](const Block& slab) {
-    for (const Block& batch : split(slab, batch_cells())) visit(batch);
+    for (const Block& batch : split(slab, batch_cells_)) visit(batch);
   });
 }
 

@@ -20,7 +20,7 @@ class PieceReader {
   [[nodiscard]] std::size_t threads() const { return slabs_.size(); }
 
   /// The most cells in a batch.
-  [[nodiscard]] Index batch_cells() const;
+  [[nodiscard]] Index batch_cells() const { return batch_cells_; }
 
   /// Calls `visit` with blocks that cover `whole` and have work for all threads.
   void for_each_batch(const Block& whole, const std::function<void(const Block&)>& visit) const;
@@ -33,6 +33,7 @@ class PieceReader {
   const System& system_;
   Index piece_cells_;
   std::vector<Slab> slabs_;
+  Index batch_cells_;
 };
 
 }  // namespace halogrid

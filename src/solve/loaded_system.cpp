@@ -24,7 +24,7 @@ void load_fields(Device& device, const Subgrid& grid, const System& system, bool
   if (has_start) targets.emplace_back(Term::start, &loaded.x.field);
 
   PieceReader reader(system, grid.own_cells().cells());
-  const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
+  const Index capacity = reader.batch_cells();
   // One half is filled while the other is on its way.
   const Buffer<double> staging(device, 2 * capacity, Memory::host);
   Index turn = 0;

@@ -141,7 +141,7 @@ void DeviceSystem<T>::load_weights(const Subgrid& grid, const System& system,
 
   PieceReader reader(system, grid.own_cells().cells());
   // One is filled while the other goes to the device.
-  const Index capacity = std::min(reader.batch_cells(), grid.own_cells().cells());
+  const Index capacity = reader.batch_cells();
   const std::array stages{StagedSlab<T>(device, structure, capacity),
                           StagedSlab<T>(device, structure, capacity)};
   std::size_t turn = 0;
