@@ -7,6 +7,7 @@ its memory, those on the CPU need hypre, and `report` needs GNU time.
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import field_rates
@@ -23,7 +24,8 @@ PARTS = {
     "solve_cpu": solve_times.cpu,
     "fields": field_rates.fields,
     "sampling": field_rates.sampling,
-    "command": whole_command.command,
+    "steps_gpu": partial(whole_command.steps, device="gpu"),
+    "steps_cpu": partial(whole_command.steps, device="cpu"),
     "report": whole_command.report,
     "start_up": whole_command.start_up,
 }

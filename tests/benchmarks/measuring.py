@@ -24,11 +24,24 @@ class Bench:
         summary = json.loads(self.output("halogrid", job, launcher))
         return [group for key, group in summary.items() if key.startswith(words[0])]
 
-    def command_seconds(self, arguments, launcher=()):
-        """From start to exit. The result goes to out.h5."""
+    def to_new_result(self, arguments):
+        """The words of a job whose result goes to out.h5."""
         (self.folder / "out.h5").unlink(missing_ok=True)
-        words = ["-o", "out.h5", *arguments.split()]
-        return seconds_for(lambda: self.output("halogrid", words, launcher))
+        return ["-o", "out.h5", *arguments.split()]
+
+    def command_seconds(self, arguments):
+        """From start to exit."""
+        words = self.to_new_result(arguments)
+        return seconds_for(lambda: self.output("halogrid", words))
+
+    def seconds_to_each_line(self, arguments):
+        command = [self.build / "halogrid", *self.to_new_result(arguments)]
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as job:
+            seconds = [time.perf_counter() - start for _ in job.stdout]
+        if job.returncode != 0:
+            raise subprocess.CalledProcessError(job.returncode, command)
+        return seconds
 
 
 def seconds_for(work):

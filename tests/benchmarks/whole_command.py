@@ -42,15 +42,24 @@ def seconds_to_copy(path, *, sync):
     return seconds
 
 
-def step_seconds(bench, side):
-    """Each step is the time that it adds to a command without it."""
-    started = bench.command_seconds("devices")
-    read = bench.command_seconds("jacobi --input in.h5 --sweeps 0 --summary-only")
-    set_up = bench.command_seconds(f"jacobi --nx {side} --sweeps 0 --summary-only")
-    written = bench.command_seconds(f"jacobi --nx {side} --sweeps 0")
+def job_seconds(bench, device, arguments):
+    """To the table of ranks, and from there to the line that names the result.
+
+    The latter leaves out starting and stopping CUDA, which vary by more than small files take.
+    """
+    job = f"--device {device} devices {arguments} --sweeps 0"
+    first, *_, last = bench.seconds_to_each_line(job)
+    return first, last - first
+
+
+def step_seconds(bench, device, side):
+    """Reading and writing are the time that they add to a job without them."""
+    _, read = job_seconds(bench, device, "jacobi --input in.h5 --summary-only")
+    started, set_up = job_seconds(bench, device, f"jacobi --nx {side} --summary-only")
+    _, written = job_seconds(bench, device, f"jacobi --nx {side}")
     return {
         "Start-up": started,
-        "Set-up": set_up - started,
+        "Set-up": set_up,
         "Reading": read - set_up,
         "Copying the input": seconds_to_copy(bench.folder / "in.h5", sync=True),
         "The same, unsynced": seconds_to_copy(bench.folder / "in.h5", sync=False),
@@ -59,13 +68,12 @@ def step_seconds(bench, side):
     }
 
 
-def command(bench):
+def steps(bench, device):
     medians = {}
-    # Start-up varies by more than a small grid's files take.
     for side, runs in [(1024, 10 * bench.options.runs), (SIDE, bench.options.runs)]:
         write_input(bench.folder / "in.h5", INPUTS["diagonals"], side, side)
         os.sync()
-        rounds = [step_seconds(bench, side) for _ in range(runs)]
+        rounds = [step_seconds(bench, device, side) for _ in range(runs)]
         medians[f"{side} x {side}"] = {
             step: statistics.median(seconds[step] for seconds in rounds) for step in rounds[0]
         }
