@@ -13,17 +13,26 @@ usage() {
   exit 2
 }
 
+refuse() {
+  echo "scaling.sh: $1" >&2
+  exit 2
+}
+
+# Bash and awk would misread forms such as 2^14.
+require_count() {
+  [[ $2 =~ ^[1-9][0-9]*$ ]] || refuse "$1 must be a positive count in plain digits, not '$2'"
+}
+
 mode=${1:-}
 [[ $mode == strong || $mode == weak ]] || usage
 shift
 per_node=${GPUS_PER_NODE:-4}
+require_count GPUS_PER_NODE "$per_node"
+[[ -z ${SIDE:-} ]] || require_count SIDE "$SIDE"
 counts=()
 while (($# > 0)) && [[ $1 != -- ]]; do
-  [[ $1 =~ ^[1-9][0-9]*$ ]] || usage
-  if (($1 > per_node && $1 % per_node != 0)); then
-    echo "scaling.sh: $1 GPUs are not whole nodes of $per_node" >&2
-    exit 2
-  fi
+  require_count "a number of GPUs" "$1"
+  (($1 <= per_node || $1 % per_node == 0)) || refuse "$1 GPUs are not whole nodes of $per_node"
   counts+=("$1")
   shift
 done

@@ -74,3 +74,12 @@ def test_weak_scaling_keeps_the_cells_per_gpu(tmp_path):
     assert "--nx 1000 " in first
     assert "--nodes=4 --ntasks-per-node=4" in second
     assert "--nx 4000 " in second
+
+
+@pytest.mark.parametrize(("name", "value"), [("SIDE", "2^14"), ("GPUS_PER_NODE", "2^3")])
+def test_scaling_refuses_a_count_that_it_would_misread(tmp_path, name, value):
+    command = [ROOT / "jobscripts/scaling.sh", "weak", "4"]
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        run_with(tmp_path, {"sbatch": ""}, command, **{name: value})
+    assert f"{name} must be a positive count" in refusal.value.stderr.decode()
+    assert not (tmp_path / "calls").exists()
