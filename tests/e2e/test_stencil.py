@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from harness import group_name
+from conftest import BACKENDS
+from harness import Runner, group_name
 
 
 def stencil(shape, steps):
@@ -16,8 +17,7 @@ def test_one_step_makes_every_inner_cell_6(halogrid):
     assert np.array_equal(grid, np.pad(np.full((6, 6), 6), 1, constant_values=1))
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 4, 5])
-def test_exact_against_numpy(halogrid, ranks):
+def assert_exact(halogrid, ranks):
     cases = [
         ((1, 1), 3),
         ((2, 9), 3),
@@ -31,3 +31,15 @@ def test_exact_against_numpy(halogrid, ranks):
     result = halogrid.result(*jobs, ranks=ranks)
     for number, case in enumerate(cases):
         assert np.array_equal(result[group_name("stencil", number)]["grid"], stencil(*case)), case
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 4, 5])
+def test_exact_against_numpy(halogrid, ranks):
+    assert_exact(halogrid, ranks)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("need_gpu")
+@pytest.mark.parametrize(("backend", "ranks"), [("peer", 3), ("gpu-mpi", 2)])
+def test_exact_over_the_other_transports(tmp_path, backend, ranks):
+    assert_exact(Runner(tmp_path, BACKENDS[backend]), ranks)
