@@ -2,7 +2,8 @@
 """Times halogrid through its command line, beside the baselines, and prints tables.
 
 Needs a build with -DHALOGRID_TESTS=ON, and 24 GB of scratch space. The parts on a GPU need 40 GB of
-its memory, those on the CPU need hypre, and `report` needs GNU time.
+its memory, `steps_cpu` needs 24 GB of the host's, `cpu` and `solve_cpu` need hypre, and `report`
+needs GNU time.
 """
 
 import argparse

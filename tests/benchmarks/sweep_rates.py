@@ -28,6 +28,14 @@ def field_cases(kind):
     ]
 
 
+def shape_cases(square, shapes):
+    """Small grids with about as many cells as the case `square`."""
+    return [
+        (f"{ny} rows of {nx}", f"{LAPLACE} --nx {nx} --ny {ny} --sweeps 10000", square)
+        for ny, nx in shapes
+    ]
+
+
 # Name, arguments, and the baseline or earlier case to compare with. {...} is one of INPUTS,
 # perhaps with its side, or its rows and columns.
 GPU_CASES = [
@@ -48,10 +56,12 @@ GPU_CASES = [
     ("2046, omega 0.8", f"{LAPLACE} --nx 2046 --sweeps 10000 --omega 0.8", "2046 x 2046"),
     ("2046, unequal", "jacobi --input {unequal-2046} --sweeps 10000", "2046 x 2046"),
     ("2046, periodic", "jacobi --input {dense-2046} --periodic xy --sweeps 10000", "2046 x 2046"),
+    *shape_cases("2046 x 2046", [(2039, 2053), (2203, 2203), (8191, 512), (512, 8191)]),
     ("510 x 510", f"{LAPLACE} --nx 510 --sweeps 10000", ""),
     ("510, omega 0.8", f"{LAPLACE} --nx 510 --sweeps 10000 --omega 0.8", "510 x 510"),
     ("510, unequal", "jacobi --input {unequal-510} --sweeps 10000", "510 x 510"),
     ("510, periodic", "jacobi --input {dense-510} --periodic xy --sweeps 10000", "510 x 510"),
+    *shape_cases("510 x 510", [(509, 521), (2039, 128), (128, 2039)]),
     ("a check every sweep", f"{LAPLACE} --nx {SIDE} --check-every 1 --sweeps 200", ""),
     ("2048 rows, no exchange", f"jacobi --problem poisson {EIGHTH}", ""),
     ("2048 rows", f"{LAPLACE} {EIGHTH}", "2048 rows, no exchange"),

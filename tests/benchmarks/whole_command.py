@@ -53,7 +53,10 @@ def job_seconds(bench, device, arguments):
 
 
 def step_seconds(bench, device, side):
-    """Reading and writing are the time that they add to a job without them."""
+    """Reading and writing are the time that they add to a job of `poisson` that saves no field.
+
+    So reading includes allocating and scaling the five diagonals.
+    """
     _, read = job_seconds(bench, device, "jacobi --input in.h5 --summary-only")
     started, set_up = job_seconds(bench, device, f"jacobi --nx {side} --summary-only")
     _, written = job_seconds(bench, device, f"jacobi --nx {side}")
@@ -83,7 +86,7 @@ def steps(bench, device):
         print_row(step, *(f"{1e3 * grid[step]:,.0f}" for grid in medians.values()))
     for step, copy in [("Reading", "Copying the input"), ("Writing", "Copying the result")]:
         shares = (f"{grid[step] / grid[copy]:.0%}" for grid in medians.values())
-        print_row(f"{step}, as a share of the copy's time", *shares)
+        print_row(f"{step}, as a share of the synced copy's time", *shares)
 
 
 def report(bench):
