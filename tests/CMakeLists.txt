@@ -8,6 +8,7 @@ add_executable(
   unit/app/pacer_test.cpp
   unit/app/parsers_test.cpp
   unit/app/reports_test.cpp
+  unit/device/cpu_device_test.cpp
   unit/grid/exact_sum_test.cpp
   unit/grid/fingerprint_test.cpp
   unit/grid/halo_plan_test.cpp

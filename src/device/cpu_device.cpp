@@ -14,6 +14,16 @@
 namespace halogrid::cpu {
 namespace {
 
+/// `part` counts bytes as if the rows had no gaps.
+void copy_part(const Copy& copy, Range part) {
+  for (Index row = part.begin / copy.bytes; row * copy.bytes < part.end; ++row) {
+    const Range bytes = part.shifted(-row * copy.bytes).within({0, copy.bytes});
+    std::memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch + bytes.begin,
+                static_cast<const std::byte*>(copy.from) + row * copy.from_pitch + bytes.begin,
+                static_cast<std::size_t>(bytes.size()));
+  }
+}
+
 class CpuEvent final : public Event {
  public:
   void record(Stream /*stream*/) override { time_ = std::chrono::steady_clock::now(); }
@@ -40,10 +50,13 @@ class CpuDevice final : public Device {
 
   void copy(const Copy& copy, Stream /*stream*/) override {
     if (copy.bytes == 0) return;
-    for (Index row = 0; row < copy.rows; ++row) {
-      std::memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
-                  static_cast<const std::byte*>(copy.from) + row * copy.from_pitch,
-                  static_cast<std::size_t>(copy.bytes));
+    constexpr Index least_share = Index{128} << 10;
+    const Index total = copy.rows * copy.bytes;
+    // All threads or one: a team of another size makes OpenMP end and start threads.
+    if (total < info_.units * least_share) {
+      copy_part(copy, {0, total});
+    } else {
+      in_parallel(info_.units, total, [&](Range share) { copy_part(copy, share); });
     }
   }
 
