@@ -38,7 +38,7 @@ inline constexpr std::array trials{
     Trial{
         "Jacobi", "gcells_per_second", "GCell/s",
         [](const DeviceInfo& gpu) { return gpu.peak_fmas_per_second / operations_per_cell / 1e9; },
-        0.22},
+        0.27},
     Trial{"Poseidon", "mhashes_per_second", "Mhash/s",
           [](const DeviceInfo& gpu) {
             return gpu.peak_products_per_second / products_per_hash / 1e6;

@@ -71,6 +71,13 @@ TEST(Verdict, HoldsGpusAgainstThePeakWhereAllAreSlow) {
   }
 }
 
+TEST(Verdict, FindsEachLoadSlowOnAnH200ThatAnotherJobUses) {
+  Cluster cluster(1, 1);
+  cluster.ranks[0].device.peak_gbytes_per_second = 4814;
+  cluster.figures[0].loads = {{{1961}, {1241}, {101}}};
+  EXPECT_EQ(cluster.verdict().findings.size(), trials.size());
+}
+
 TEST(Verdict, ASlowHalfDoesNotExcuseItself) {
   Cluster cluster(1, 2);
   cluster.figures[0].loads[2].rate = 170;
