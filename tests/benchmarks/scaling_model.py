@@ -4,7 +4,7 @@
 import math
 
 # Measured on one H200: GCell/s with 16382 columns, at 16382 and at 2048 rows.
-TALL_RATE, SHORT_RATE = 2645, 2265
+TALL_RATE, SHORT_RATE = 2647, 2265
 DEPTH = 20
 PASSES_PER_CHECK = 5
 # Assumed: a 200 Gb/s port per GPU, and the latencies of an exchange and of a step of a reduction.
